@@ -1,0 +1,1 @@
+"""What a text claims, and whether two texts claim the same."""

@@ -1,0 +1,1 @@
+"""GENSIM in PyTorch, one module for each part of the paper."""

@@ -1,0 +1,38 @@
+"""Where each family of backbones keeps the modules that GENSIM attaches to."""
+
+from typing import Any
+
+from torch import nn
+from transformers.activations import NewGELUActivation
+
+from plainmed.errors import InputError
+
+
+def layers_of(stack: Any) -> nn.ModuleList:
+    """The layers of a T5, BART or BERT-like encoder or decoder."""
+    for owner in (stack, getattr(stack, "encoder", None)):
+        for name in ("block", "layers", "layer"):
+            if isinstance(layers := getattr(owner, name, None), nn.ModuleList):
+                return layers
+    raise InputError(f"A backbone must be of the T5, BART or BERT family, not {type(stack).__name__}.")
+
+
+def closing_norm(encoder: Any) -> nn.Module:
+    """What follows the last layer: a norm in T5, nothing in BART."""
+    return getattr(encoder, "final_layer_norm", nn.Identity())
+
+
+def last_norm(encoder: Any) -> Any:
+    """The norm that the encoder's output comes out of."""
+    return getattr(encoder, "final_layer_norm", None) or layers_of(encoder)[-1].final_layer_norm
+
+
+def fuse_activations(model: nn.Module) -> None:
+    """Swaps T5's spelled-out GELU for PyTorch's single kernel of the same function."""
+    for module in list(model.modules()):
+        if isinstance(getattr(module, "act", None), NewGELUActivation):
+            module.act = nn.GELU(approximate="tanh")
+
+
+def query_projections(decoder: nn.Module) -> list[Any]:
+    return [module for name, module in decoder.named_modules() if name.endswith((".q", ".q_proj"))]

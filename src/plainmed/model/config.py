@@ -1,0 +1,18 @@
+"""Which backbones and which parts of GENSIM a model has."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    backbone: str = "google/flan-t5-base"  # the preference encoder and the decoder
+    revision: str | None = None
+    domain_backbone: str | None = None  # None: a second copy of the backbone's upper encoder layers
+    shared_layers: int = 0  # frozen lower encoder layers that both streams use
+    streams: Literal["both", "domain", "preference"] = "both"
+    cross_attention: bool = True  # Eq. 1's second term
+    gate: bool = True  # Eq. 2
+    persona_tokens: bool = True
+    persona_vectors: bool = True  # Eq. 8
+    rank: int = 32

@@ -1,0 +1,73 @@
+"""Joins the two streams: the per-token gate (Eq. 2), then cross-attentive fusion (Eq. 1)."""
+
+from copy import deepcopy
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import scaled_dot_product_attention
+
+
+class Gate(nn.Module):
+    """a = sigmoid(FFN(domain) - FFN(preference)), and the mix a * domain + (1 - a) * preference."""
+
+    def __init__(self, width: int, initial_logit: float) -> None:
+        super().__init__()
+        self.domain = self._scorer(width, initial_logit)
+        self.preference = self._scorer(width, 0.0)
+
+    @staticmethod
+    def _scorer(width: int, bias: float) -> nn.Sequential:
+        score = nn.Linear(width // 8, 1)
+        nn.init.zeros_(score.weight)
+        nn.init.constant_(score.bias, bias)
+        return nn.Sequential(nn.Linear(width, width // 8), nn.ReLU(), score)
+
+    def forward(self, domain: Tensor, preference: Tensor) -> Tensor:
+        share = torch.sigmoid(self.domain(domain) - self.preference(preference))
+        return share * domain + (1 - share) * preference
+
+
+class CrossAttention(nn.Module):
+    def __init__(self, width: int, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.query, self.key, self.value = (nn.Linear(width, width, bias=False) for _ in range(3))
+
+    def forward(self, queries: Tensor, memory: Tensor, mask: Tensor) -> Tensor:
+        query, key, value = (
+            states.reshape(states.shape[0], states.shape[1], self.heads, -1).transpose(1, 2)
+            for states in (self.query(queries), self.key(memory), self.value(memory))
+        )
+        attended = scaled_dot_product_attention(query, key, value, attn_mask=mask[:, None, None, :].bool())
+        return attended.transpose(1, 2).flatten(2)  # W2 is the output projection
+
+
+class Fusion(nn.Module):
+    """LN(W1 * gated + W2 * CrossAttn(preference, domain)), which starts as the identity."""
+
+    scale: Tensor
+    shift: Tensor
+
+    def __init__(self, norm: Any, heads: int, *, gate: bool, cross_attention: bool, gate_logit: float = 0.0) -> None:
+        super().__init__()
+        width = len(norm.weight)
+        # The streams leave through `norm`. Undoing its scale and shift, then applying a copy of it, changes nothing.
+        self.norm = deepcopy(norm).requires_grad_()
+        bias = getattr(norm, "bias", None)
+        self.register_buffer("scale", norm.weight.detach().clone(), persistent=False)
+        self.register_buffer("shift", torch.zeros(width) if bias is None else bias.detach().clone(), persistent=False)
+        self.gate = Gate(width, gate_logit) if gate else None
+        self.w1 = nn.Linear(width, width, bias=False)
+        nn.init.eye_(self.w1.weight)
+        self.attention = CrossAttention(width, heads) if cross_attention else None
+        if cross_attention:
+            self.w2 = nn.Linear(width, width, bias=False)
+            nn.init.zeros_(self.w2.weight)
+
+    def forward(self, domain: Tensor, preference: Tensor, mask: Tensor) -> Tensor:
+        domain, preference = ((states - self.shift) / self.scale for states in (domain, preference))
+        fused = self.w1(self.gate(domain, preference) if self.gate else domain)
+        if self.attention:
+            fused = fused + self.w2(self.attention(preference, domain, mask))
+        return self.norm(fused.float())

@@ -1,0 +1,119 @@
+"""GENSIM: two encoder streams, their fusion, and the persona decoder, as adapters on a frozen backbone."""
+
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from peft import LoraConfig, inject_adapter_in_model
+from torch import Tensor, nn
+from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
+
+from plainmed.errors import InputError
+from plainmed.model.backbones import fuse_activations, last_norm, layers_of, query_projections
+from plainmed.model.config import ModelConfig
+from plainmed.model.encoders import BranchEncoder
+from plainmed.model.fusion import Fusion
+from plainmed.model.persona import SEED_WORDS, PersonaEmbedding, PersonaVectors, shifted_queries
+
+# The decoder cannot read a foreign encoder's states yet, so the gate starts nearly closed to them.
+_FOREIGN_GATE_LOGIT = -4.0
+
+
+class Gensim(nn.Module):
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.tokenizer: Any = AutoTokenizer.from_pretrained(config.backbone, revision=config.revision)
+        self.backbone: Any = AutoModelForSeq2SeqLM.from_pretrained(
+            config.backbone,
+            revision=config.revision,
+            attn_implementation="eager",  # at sentence length, twice as fast on a CPU as the fused kernel
+        )
+        fuse_activations(self.backbone)
+        self.vocabulary_size: int = self.backbone.config.vocab_size
+        encoder = self.backbone.get_encoder()
+        if not 0 <= config.shared_layers < len(layers_of(encoder)):
+            raise InputError(f"shared_layers must be below {len(layers_of(encoder))}, not {config.shared_layers}.")
+        self.domain: Any = self._domain_encoder()
+        self._add_adapters()
+        self.fusion = None
+        if config.streams == "both":
+            self.fusion = Fusion(
+                last_norm(encoder),
+                self.backbone.config.num_attention_heads,
+                gate=config.gate,
+                cross_attention=config.cross_attention,
+                gate_logit=_FOREIGN_GATE_LOGIT if config.domain_backbone else 0.0,
+            )
+        self.persona_embedding = self._persona_embedding(encoder)
+        self.domain_persona_embedding = self._persona_embedding(self.domain) if self._has_foreign_domain else None
+        self.queries = query_projections(self.backbone.get_decoder())
+        self.persona_vectors = PersonaVectors(self.queries[0].out_features) if config.persona_vectors else None
+
+    @property
+    def _has_foreign_domain(self) -> bool:
+        return self.domain is not None and not isinstance(self.domain, BranchEncoder)
+
+    def _domain_encoder(self) -> nn.Module | None:
+        config = self.config
+        if config.streams == "preference":
+            return None
+        if config.domain_backbone is None:
+            both = config.streams == "both"
+            return BranchEncoder(self.backbone.get_encoder(), config.shared_layers) if both else None
+        if config.shared_layers:
+            raise InputError(f"shared_layers must be 0 with a domain_backbone, not {config.shared_layers}.")
+        if AutoTokenizer.from_pretrained(config.domain_backbone).get_vocab() != self.tokenizer.get_vocab():
+            raise InputError(f"Both streams need one tokenizer, and {config.domain_backbone} has another.")
+        domain = AutoModel.from_pretrained(config.domain_backbone)
+        if domain.config.hidden_size != self.backbone.config.hidden_size:
+            raise InputError(f"Both streams need one width, and {config.domain_backbone} has another.")
+        return domain.get_encoder() if domain.config.is_encoder_decoder else domain
+
+    def _add_adapters(self) -> None:
+        layers = [*layers_of(self.backbone.get_decoder())]
+        if self.config.streams != "domain" or self.domain is None:
+            layers += layers_of(self.backbone.get_encoder())[self.config.shared_layers :]
+        if self.domain is not None:
+            layers += layers_of(self.domain)
+        linears = {module for layer in layers for module in layer.modules() if isinstance(module, nn.Linear)}
+        targets = [name for name, module in self.named_modules() if module in linears]
+        rank = self.config.rank
+        inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=rank, target_modules=targets), self)
+
+    def _persona_embedding(self, encoder: Any) -> PersonaEmbedding:
+        ids = [self.tokenizer.encode(f" {word}", add_special_tokens=False)[0] for word in SEED_WORDS.values()]
+        embedding = PersonaEmbedding(encoder.get_input_embeddings().weight[ids])
+        # Under frozen shared layers, training it would cost a backward pass through all of them.
+        return embedding.requires_grad_(self.config.persona_tokens and self.config.shared_layers == 0)
+
+    def encode(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """The fused states that the decoder attends to."""
+        encoder = self.backbone.get_encoder()
+        embeddings = self.persona_embedding(encoder.get_input_embeddings(), ids, self.vocabulary_size)
+        if self.domain is None:
+            return encoder(inputs_embeds=embeddings, attention_mask=mask).last_hidden_state
+        if self.domain_persona_embedding is None:
+            domain, preference = self.domain(encoder, embeddings, mask)
+        else:
+            own = self.domain_persona_embedding(self.domain.get_input_embeddings(), ids, self.vocabulary_size)
+            domain = self.domain(inputs_embeds=own, attention_mask=mask).last_hidden_state
+            preference = encoder(inputs_embeds=embeddings, attention_mask=mask).last_hidden_state
+        return self.fusion(domain, preference, mask) if self.fusion else domain
+
+    def speaking_as(self, personas: Tensor) -> AbstractContextManager[None]:
+        """While open, the decoder's queries carry these personas (one row of four 0s and 1s a sample)."""
+        if self.persona_vectors is None:
+            return nullcontext()
+        return shifted_queries(self.queries, self.persona_vectors(personas))
+
+    def forward(self, ids: Tensor, mask: Tensor, personas: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits for the labels, and the decoder's last states."""
+        with self.speaking_as(personas):
+            output = self.backbone(
+                encoder_outputs=(self.encode(ids, mask),),
+                attention_mask=mask,
+                decoder_input_ids=self.backbone.prepare_decoder_input_ids_from_labels(labels=labels),
+                output_hidden_states=True,
+                use_cache=False,
+            )
+        return output.logits, output.decoder_hidden_states[-1]

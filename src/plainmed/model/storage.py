@@ -1,0 +1,39 @@
+"""Saves and loads only what was trained. The backbone comes from its own source."""
+
+from dataclasses import asdict
+
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from plainmed.errors import ModelError
+from plainmed.model.config import ModelConfig
+from plainmed.model.gensim import Gensim
+from plainmed.runtime.folder import ModelFolder
+
+
+def trained_tensors(model: nn.Module) -> dict[str, Tensor]:
+    return {name: tensor.detach() for name, tensor in model.named_parameters() if tensor.requires_grad}
+
+
+def save_adapters(model: nn.Module, folder: ModelFolder) -> None:
+    save_file({name: tensor.half().cpu() for name, tensor in trained_tensors(model).items()}, folder.adapters)
+
+
+def load_adapters(model: nn.Module, folder: ModelFolder) -> None:
+    """Loads the parts that the model has, so an ablation can branch from a full model."""
+    stored, wanted = load_file(folder.adapters), trained_tensors(model)
+    shared = {name: tensor for name, tensor in stored.items() if name in wanted}
+    if not shared or any(tensor.shape != wanted[name].shape for name, tensor in shared.items()):
+        raise ModelError(f"The adapters in {folder.path} were trained for another backbone or rank.")
+    model.load_state_dict(shared, strict=False)
+
+
+def save(model: Gensim, folder: ModelFolder) -> None:
+    folder.write_config(asdict(model.config))
+    save_adapters(model, folder)
+
+
+def load(folder: ModelFolder) -> Gensim:
+    model = Gensim(ModelConfig(**folder.read_config()))
+    load_adapters(model, folder)
+    return model.eval()

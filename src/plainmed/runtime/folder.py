@@ -1,0 +1,37 @@
+"""A model folder: what was trained, what it was trained on top of, and its graphs."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from plainmed.errors import ModelError
+
+FORMAT = 1
+SHIPPED = Path(__file__).parent / "weights"
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+
+    @property
+    def adapters(self) -> Path:
+        return self.path / "adapters.safetensors"
+
+    @property
+    def config_file(self) -> Path:
+        return self.path / "config.json"
+
+    def read_config(self) -> dict[str, Any]:
+        try:
+            config: dict[str, Any] = json.loads(self.config_file.read_text("utf-8"))
+        except (OSError, ValueError) as error:
+            raise ModelError(f"{self.path} is not a model folder: its config.json is missing or damaged.") from error
+        if (found := config.pop("format", None)) != FORMAT:
+            raise ModelError(f"This release reads model format {FORMAT}, and {self.path} has format {found}.")
+        return config
+
+    def write_config(self, config: dict[str, Any]) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        self.config_file.write_text(json.dumps({"format": FORMAT, **config}, indent=2) + "\n", "utf-8")

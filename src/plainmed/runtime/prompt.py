@@ -1,0 +1,88 @@
+"""The model's view of a sentence, the same in training and in use.
+
+Medicines, long numbers, rare names and symbols are replaced by placeholders, so the model can
+only copy them. Each hard term is followed by its meaning in brackets.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from plainmed.text.medicines import find_medicines
+from plainmed.text.vocabulary import any_of
+from plainmed.text.words import Span, capitalize, tokenize, zipf
+
+Hint = tuple[Span, str]
+
+_PLACEHOLDER = re.compile(r"(?:Drug|Num|Name)\d+")
+_LONG_NUMBER = re.compile(r"(?<![\w.])(?:\d+(?:[.,/:-]\d+)+|\d{4,}|\.\d+)")
+_CODE_OR_SYMBOL = re.compile(r"\b[A-Za-z]+\d\w*(?:[-/][A-Z]?\d+)*|[\w]*[^A-Za-z0-9 .,;:!?'\"()%/+=&#*$@-]+[\w]*")
+_TYPOGRAPHY = str.maketrans("‘’“”–—\n\t\xa0", "''\"\"--   ")
+_UNKNOWN_WORD = 1.6
+_CONTEXT_WORDS = 12
+
+
+@dataclass(frozen=True)
+class Prompt:
+    text: str
+    shielded: dict[str, str]  # placeholder -> what it stands for
+
+    def restore(self, output: str) -> str | None:
+        """The output with its placeholders filled, or None if it made one up."""
+        if not set(_PLACEHOLDER.findall(output)) <= self.shielded.keys():
+            return None
+
+        def fill(match: re.Match[str]) -> str:
+            original = self.shielded[match[0]]
+            opens_sentence = match.start() == 0 or output.endswith(". ", 0, match.start())
+            return capitalize(original) if opens_sentence else original
+
+        return _PLACEHOLDER.sub(fill, output).strip()
+
+    def shield(self, target: str) -> str:
+        """A training target with the same placeholders as the input."""
+        target = target.translate(_TYPOGRAPHY)
+        if not self.shielded:
+            return target
+        names = {original.lower(): name for name, original in self.shielded.items()}
+        pattern = rf"(?<!\w){any_of(names)}(?!\w|[.,/:]\d)"
+        return re.sub(pattern, lambda match: names[match[0].lower()], target, flags=re.I)
+
+
+def _copy_only(text: str, hints: Sequence[Hint]) -> list[tuple[Span, str]]:
+    tokens = tokenize(text)
+    hinted = {position for span, _ in hints for position in range(*span)}
+    found = [((tokens[start].start, tokens[end - 1].end), "Drug") for start, end in find_medicines(tokens)]
+    found += [(match.span(), "Name") for match in _CODE_OR_SYMBOL.finditer(text)]
+    found += [(match.span(), "Num") for match in _LONG_NUMBER.finditer(text)]
+    found += [
+        ((token.start, token.end), "Name")
+        for token in tokens
+        if token.key.isalpha() and token.start not in hinted and zipf(token.key) < _UNKNOWN_WORD
+    ]
+    return sorted(found, key=lambda item: (item[0][0], -item[0][1]))
+
+
+def build_prompt(text: str, hints: Sequence[Hint], context: str = "") -> Prompt:
+    text = text.translate(_TYPOGRAPHY)
+    names: dict[str, str] = {}
+    shielded: dict[str, str] = {}
+    edits = [((end, end), f" [{meaning}]") for (_, end), meaning in hints]
+    done = 0
+    for (start, end), kind in _copy_only(text, hints):
+        if start < done:
+            continue
+        original = text[start:end]
+        if original.lower() not in names:
+            names[original.lower()] = f"{kind}{1 + sum(name.startswith(kind) for name in shielded)}"
+            shielded[names[original.lower()]] = original
+        # A space keeps "Num1" apart from a unit that was written against it.
+        edits.append(((start, end), names[original.lower()] + " " * text[end : end + 1].isalnum()))
+        done = end
+    prompt, done = "", 0
+    for (start, end), replacement in sorted(edits):
+        if start >= done:
+            prompt += text[done:start] + replacement
+            done = end
+    heading = " ".join(re.findall(r"[a-z0-9'/-]+", context.lower())[:_CONTEXT_WORDS])
+    return Prompt((f"{heading} | " if heading else "") + prompt + text[done:], shielded)

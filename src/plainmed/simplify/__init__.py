@@ -1,0 +1,1 @@
+"""The pipeline: segment, look up, generate, check, choose, write."""

@@ -1,0 +1,1 @@
+"""Medical text as written: structure, shorthand, terms and readability."""

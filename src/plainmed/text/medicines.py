@@ -1,0 +1,33 @@
+"""Finds the names of medicines."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from plainmed.text.vocabulary import DATA, read_lines
+from plainmed.text.words import PhraseIndex, Span, Token, keys, zipf
+
+_RARE = 2.6
+
+
+@cache
+def _names() -> PhraseIndex[str]:
+    index: PhraseIndex[str] = PhraseIndex()
+    for name in read_lines(DATA / "medicines.txt"):
+        index.add(keys(name), name)
+    return index
+
+
+@cache
+def _endings() -> tuple[str, ...]:
+    return tuple(read_lines(DATA / "medicine-endings.txt"))
+
+
+def find_medicines(tokens: Sequence[Token]) -> list[Span]:
+    """The token range of each medicine: a listed name, or a rare word that ends as generic names do."""
+    words = [token.key for token in tokens]
+    spans = [(start, end) for start, end, _ in _names().scan(words)]
+    listed = {index for start, end in spans for index in range(start, end)}
+    for index, word in enumerate(words):
+        if index not in listed and len(word) > 7 and word.endswith(_endings()) and zipf(word) < _RARE:
+            spans.append((index, index + 1))
+    return sorted(spans)

@@ -1,0 +1,167 @@
+"""Writes out symbols and one-reading shorthand, and remembers where each piece came from."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from plainmed.text.vocabulary import DATA, any_of, read_table, split_list
+from plainmed.text.words import Span, capitalize
+
+_LIMITS = {"<": "less than", ">": "more than", "≤": "at most", "<=": "at most", "≥": "at least", ">=": "at least"}
+_LIMITS |= {"=<": "at most", "</=": "at most", ">/=": "at least", "~": "about", "≈": "about"}
+_TIME_WORDS = ("minute", "hour", "day", "week", "month", "year")
+_N = r"(?:\d+(?:,\d{3})*(?:\.\d+)?)"
+_DOSE = re.compile(r"\d ?(?:mg|mcg|ml|units?|tab|cap|puff|drop|gtt|pill)|\b(?:take|inject|po|daily|[btq]id)\b", re.I)
+_COUNTABLE = re.compile(r"(?:mg|mcg|ml|units|po|iv|im|pr|sl|repeat\w*|negative|positive|emesis|vomit\w*)\W*$", re.I)
+_MEASURE = r"(?:mg|mcg|g|ml|l|units?|tab|tablet|cap|capsule|pill|puff|drop|spray|time|lb|pound|cm|mm|cup|dose)s?"
+_WORD_BEFORE = re.compile(r"([a-z]+)\W*$", re.I)
+_WORD_AFTER = re.compile(r"\W*([a-z]+)", re.I)
+_NUMBER_BEFORE = re.compile(rf"(?<![\w.])(\d+/\d+|{_N}|one|two|three|four|half)([ -]?)$", re.I)
+_LOOK_BACK = 24
+
+
+class _Row(NamedTuple):
+    meaning: str
+    one: str
+    needs: str
+    unless: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class WrittenOut:
+    text: str
+    edits: tuple[tuple[Span, Span], ...]  # each replaced piece: its span here, and in the original
+
+    def original(self, span: Span) -> Span:
+        """Where a span of this text stands in the original."""
+        return self._locate(span[0])[0], self._locate(max(span[0], span[1] - 1))[1]
+
+    def _locate(self, position: int) -> Span:
+        index = bisect_right(self.edits, position, key=lambda edit: edit[0][0]) - 1
+        if index >= 0:
+            here, there = self.edits[index]
+            if position < here[1]:
+                return there
+            position += there[1] - here[1]
+        return position, position + 1
+
+
+@cache
+def _rows() -> dict[str, _Row]:
+    return {
+        term: _Row(row["meaning"], row["one"], row["needs"], split_list(row["unless"]))
+        for row in read_table(DATA / "shorthand.psv")
+        for term in split_list(row["terms"])
+    }
+
+
+@cache
+def _time_units() -> dict[str, str]:
+    short = {term: row.one for term, row in _rows().items() if row.one in _TIME_WORDS}
+    return short | {word + ending: word for word in _TIME_WORDS for ending in ("", "s")}
+
+
+@cache
+def _pattern() -> re.Pattern[str]:
+    time = any_of(_time_units())
+    # Pharmacy systems glue fields together: "bidx10 days", "tidprn".
+    end = r"(?:(?![^\W_])|(?=x ?\d|prn))"
+    count = rf"{_N}(?: ?(?:-|–|to) ?{_N})?"
+    return re.compile(
+        rf"(?P<every>\bq\.? ?(?P<every_n>{count}) ?(?P<every_unit>{time}){end})"
+        rf"|(?P<rate>(?<![\w.])(?P<rate_n>{count}) ?[x×] ?(?:/ ?|per |a )?(?P<rate_unit>daily|weekly|{time})\b)"
+        rf"|(?P<span>(?:\b|(?<=[dyers]))[x×] ?(?P<span_n>{count}) ?(?P<span_unit>{time}){end})"
+        r"|(?P<times>(?<= )[x×] ?(?P<times_n>\d)(?=$|[,;)]|\.(?!\d)| (?:if|for|then|after|in|prn|and|on|now)\b))"
+        r"|(?P<age>\b(?P<age_n>\d{1,3})[ -]?(?:y/o|y\.o\.|yo)(?: ?(?P<sex>(?-i:[MF]))\b|(?!\w)))"
+        r"|(?P<weeks>(?<![\w./])(?P<weeks_n>\d{1,2})/52(?![\w/]))"
+        rf"|(?P<range>(?<![\w.,/-])(?P<low>{_N}) ?[-–] ?(?P<high>{_N})(?= ?(?:{_MEASURE}|{time})\b|%))"
+        r"|(?P<per>(?<=[a-z]) ?/ ?(?P<per_unit>day|d|week|wk|month|year|yr)\b(?!/))"
+        rf"|(?P<limit>(?<![-=<>]){any_of(_LIMITS)} ?(?=[-−+]?[\d.½¼¾]))"
+        r"|(?P<fraction>[½¼¾⅓⅔])"
+        r"|(?P<glued>(?<=[a-z]{2})prn|\bprn(?=[a-z]))"
+        rf"|(?P<listed>(?<![^\W\d_])(?<![a-z][/.]){any_of(_rows())}(?:(?<=[/.°])|(?![-/]\d|/[a-z]\b){end}))",
+        re.I,
+    )
+
+
+def _counted(count: str, unit: str) -> str:
+    return f"{re.sub(r' ?[-–] ?', ' to ', count)} {unit}{'' if count == '1' else 's'}"
+
+
+def _listed(match: re.Match[str], before: str, after: str) -> str | None:
+    row = _rows().get(match[0].lower())
+    if row is None or match[0] in ("PT", "D", "H") or (match[0][0].isdigit() and re.search(r"[\d/]$", before)):
+        return None
+    neighbours = [found[1].lower() for found in (_WORD_BEFORE.search(before), _WORD_AFTER.match(after)) if found]
+    number = _NUMBER_BEFORE.search(before)
+    met = {
+        "": match[0] != "2/2" or (len(neighbours) == 2 and before[-1] == after[0] == " "),
+        "number": number is not None,
+        "amount": re.match(r"[ :=]*\d", after) is not None,
+        "dose": _DOSE.search(match.string) is not None,
+    }
+    if not met[row.needs] or set(neighbours) & set(row.unless):
+        return None
+    if row.one and number and (number[1].lower() in ("1", "one", "1/2", "half") or number[2] == "-"):
+        return row.one if not re.search(r"(?:\d ?[-–]|\d) ?1(?:/2)? ?$", before) else row.meaning
+    if row.meaning.startswith("the ") and re.search(r"\b(?:the|this|a|our|each|[\w-]+old) $", before, re.I):
+        return row.meaning.removeprefix("the ")
+    return row.meaning
+
+
+def _wording(match: re.Match[str]) -> str | None:
+    """The words for one match, or None where its surroundings leave the reading in doubt."""
+    before = match.string[max(0, match.start() - _LOOK_BACK) : match.start()]
+    units = _time_units()
+    match match.lastgroup:
+        case "every":
+            return "every " + _counted(match["every_n"], units[match["every_unit"].lower()])
+        case "rate":
+            unit = (units | {"daily": "day", "weekly": "week"})[match["rate_unit"].lower()]
+            return f"{_counted(match['rate_n'], 'time')} {'an' if unit == 'hour' else 'a'} {unit}"
+        case "span":
+            return "for " + _counted(match["span_n"], units[match["span_unit"].lower()])
+        case "times":  # "CABG x3" counts vessels, so only after things that happen again
+            return _counted(match["times_n"], "time") if _COUNTABLE.search(before) else None
+        case "age":
+            return f"{match['age_n']}-year-old" + {"M": " male", "F": " female"}.get(match["sex"], "")
+        case "weeks":
+            return _counted(match["weeks_n"], "week") if int(match["weeks_n"]) < 40 else None  # else a pressure
+        case "range":  # "5-325 mg" is two strengths in one tablet
+            low, high = (float(match[part].replace(",", "")) for part in ("low", "high"))
+            combined = re.search(r"[a-z][-/][a-z]+ $", before, re.I)
+            return f"{match['low']} to {match['high']}" if low < high <= max(low * 6, 12) and not combined else None
+        case "per":
+            return "a " + units[match["per_unit"].lower()] if re.search(r"\d ?[a-z/]+$", before, re.I) else None
+        case "limit":  # between two numbers it is an arrow: "Cr 2.1 > 1.4"
+            return None if re.search(rf"(?<![\w.]){_N} ?$", before) else _LIMITS[match[0].strip()]
+        case "fraction":
+            return unicodedata.normalize("NFKC", match[0]).replace("⁄", "/")
+        case "glued":
+            return "as needed"
+    return _listed(match, before, match.string[match.end() : match.end() + _LOOK_BACK])
+
+
+def write_out(text: str) -> WrittenOut:
+    """Turn "1 tab PO q6h" into "1 tablet by mouth every 6 hours"."""
+    written, edits, done = "", [], 0
+    for match in _pattern().finditer(text):
+        wording = _wording(match)
+        if wording is None:
+            continue
+        written += text[done : match.start()]
+        done = match.end()
+        if not written and (match[0][0].isupper() or text.endswith(".")):
+            wording = capitalize(wording)
+        if written[-1:].isalnum():
+            wording = " " + wording
+        if text[done : done + 1].isalnum() or match.lastgroup == "limit":
+            wording += " "
+        elif match[0].endswith(".") and done == len(text):
+            wording += "."
+        edits.append(((len(written), len(written) + len(wording)), match.span()))
+        written += wording
+    return WrittenOut(written + text[done:], tuple(edits))

@@ -1,0 +1,1 @@
+"""Recipes, training stages and export to the runtime."""

@@ -1,0 +1,56 @@
+"""A recipe: one TOML file that says how to train a model."""
+
+import tomllib
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError
+
+from plainmed.errors import InputError
+from plainmed.model.config import ModelConfig
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Schedule(_Section):
+    seed: int = 0
+    epochs: PositiveInt = 1
+    batch_size: PositiveInt = 16
+    learning_rate: PositiveFloat = 1e-3
+    dense_learning_rate: PositiveFloat = 1e-4  # full matrices, which move far more than adapters at one rate
+    precision: Literal["no", "bf16"] = "no"
+    checkpoint_steps: PositiveInt = 50
+
+
+class Data(_Section):
+    pairs: list[str] = Field(min_length=1)  # glob patterns
+    held_out: float = Field(0.02, ge=0, lt=1)
+    hint_dropout: float = Field(0.03, ge=0, le=1)
+
+
+class Coherence(_Section):
+    weight: NonNegativeFloat = 0.1  # lambda_F; 0 switches the loss off
+    margin: PositiveFloat = 0.2
+    judge: str = "google-bert/bert-base-uncased"
+    triples: PositiveInt = 3  # a batch
+
+
+class Recipe(_Section):
+    output: Path
+    start_from: Path | None = None
+    model: ModelConfig = ModelConfig()
+    data: Data
+    schedule: Schedule = Schedule()
+    coherence: Coherence = Coherence()
+
+
+def read_recipe(path: Path) -> Recipe:
+    try:
+        return Recipe.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
+    except ValueError as error:
+        raise InputError(f"{path} is not TOML in UTF-8: {error}.") from error

@@ -1,0 +1,104 @@
+"""Supervised training of GENSIM: cross-entropy plus the coherence loss (Eq. 9)."""
+
+import hashlib
+import random
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import torch
+from accelerate import Accelerator
+from accelerate.utils import set_seed
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+from torch.nn.utils.rnn import pad_sequence
+
+from plainmed.model import storage
+from plainmed.model.coherence import NextSentenceJudge, coherence_loss
+from plainmed.model.gensim import Gensim
+from plainmed.runtime.folder import ModelFolder
+from plainmed.runtime.persona import Persona, persona_ids
+from plainmed.training.loop import Losses, batch_by_length, fit
+from plainmed.training.pairs import Example, Pair, is_held_out, make_example, read_pairs
+from plainmed.training.recipe import Coherence, Recipe
+
+_IGNORED = -100
+
+
+class _Sentence(NamedTuple):
+    text: str
+    row: int
+    tokens: slice
+
+
+class SupervisedLoss:
+    def __init__(self, model: Gensim, coherence: Coherence, device: torch.device) -> None:
+        self.model, self.coherence, self.device = model, coherence, device
+        self.judge = NextSentenceJudge(coherence.judge, device) if coherence.weight else None
+
+    def _padded(self, rows: Sequence[Sequence[int]], filler: int) -> Tensor:
+        return pad_sequence([torch.tensor(row) for row in rows], True, filler).to(self.device)
+
+    def __call__(self, batch: Sequence[Example]) -> Losses:
+        model = self.model
+        inputs = [
+            persona_ids(example.personas if model.config.persona_tokens else (), model.vocabulary_size)
+            + model.tokenizer.encode(example.prompt)
+            for example in batch
+        ]
+        targets = model.tokenizer([example.target for example in batch], return_offsets_mapping=True)
+        labels = self._padded(targets["input_ids"], _IGNORED)
+        logits, states = model(
+            self._padded(inputs, model.tokenizer.pad_token_id),
+            self._padded([[1] * len(row) for row in inputs], 0),
+            self._padded([[persona in example.personas for persona in Persona] for example in batch], 0).float(),
+            labels,
+        )
+        entropy = cross_entropy(logits.flatten(0, 1), labels.flatten(), ignore_index=_IGNORED)
+        coherence = self._coherence(batch, targets["offset_mapping"], states.float())
+        if coherence is None:
+            return {"loss": entropy}
+        return {"loss": entropy + self.coherence.weight * coherence, "coherence": coherence}
+
+    def _coherence(self, batch: Sequence[Example], offsets: list[list[tuple[int, int]]], states: Tensor) -> Tensor | None:
+        if self.judge is None:
+            return None
+        sentences = []
+        for row, example in enumerate(batch):
+            for match in re.finditer(r"\S.*?(?:[.?!](?= )|$)", example.target):
+                inside = [index for index, (_, end) in enumerate(offsets[row]) if match.start() < end <= match.end()]
+                sentences.append(_Sentence(match[0], row, slice(inside[0], inside[-1] + 1)))
+        adjacent = [(first, second) for first, second in pairwise(sentences) if first.row == second.row]
+        if not adjacent or len(batch) < 2:
+            return None
+        rng = random.Random(batch[0].target)  # seeded by the batch, so a resumed run draws the same
+        firsts, seconds = zip(*rng.sample(adjacent, min(len(adjacent), self.coherence.triples)), strict=True)
+        shuffled = [rng.choice([other for other in sentences if other.row != first.row]) for first in firsts]
+        weights = self.judge.does_not_follow([s.text for s in firsts], [s.text for s in shuffled])
+        means = [torch.stack([states[s.row, s.tokens].mean(0) for s in group]) for group in (firsts, seconds, shuffled)]
+        return coherence_loss(means[0], means[1], means[2], weights, self.coherence.margin)
+
+
+def _batches(pairs: Sequence[Pair], recipe: Recipe, rng: random.Random) -> list[list[Example]]:
+    examples = [example for pair in pairs if (example := make_example(pair, rng, recipe.data.hint_dropout))]
+    return batch_by_length(examples, lambda e: (len(e.target) // 16, len(e.prompt)), recipe.schedule.batch_size, rng)
+
+
+def train_supervised(recipe: Recipe) -> Gensim:
+    pairs = read_pairs(recipe.data.pairs)
+    held_out = [pair for pair in pairs if is_held_out(pair.source, recipe.data.held_out)]
+    training = [pair for pair in pairs if not is_held_out(pair.source, recipe.data.held_out)]
+    rng = random.Random(recipe.schedule.seed)
+    validation = _batches(held_out, recipe, rng)
+    batches = [batch for _ in range(recipe.schedule.epochs) for batch in _batches(training, recipe, rng)]
+    set_seed(recipe.schedule.seed)
+    accelerator = Accelerator(mixed_precision=recipe.schedule.precision)
+    model = Gensim(recipe.model)
+    if recipe.start_from:
+        storage.load_adapters(model, ModelFolder(recipe.start_from))
+    losses = SupervisedLoss(model, recipe.coherence, accelerator.device)
+    fingerprint = hashlib.sha256(repr((recipe, pairs)).encode()).hexdigest()
+    fit(model, losses, batches, validation, recipe.schedule, accelerator, recipe.output, fingerprint)
+    storage.save(model, ModelFolder(recipe.output))
+    return model
