@@ -52,7 +52,7 @@ class Prompt:
 def _copy_only(text: str, hints: Sequence[Hint]) -> list[tuple[Span, str]]:
     tokens = tokenize(text)
     hinted = {position for span, _ in hints for position in range(*span)}
-    found = [((tokens[start].start, tokens[end - 1].end), "Drug") for start, end in find_medicines(tokens)]
+    found = [((tokens[start].start, tokens[end - 1].end), "Drug") for start, end in find_medicines([token.key for token in tokens])]
     found += [(match.span(), "Name") for match in _CODE_OR_SYMBOL.finditer(text)]
     found += [(match.span(), "Num") for match in _LONG_NUMBER.finditer(text)]
     found += [

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from plainmed.text.vocabulary import DATA, read_lines
-from plainmed.text.words import PhraseIndex, Span, Token, keys, zipf
+from plainmed.text.words import PhraseIndex, Span, keys, zipf
 
 _RARE = 2.6
 
@@ -13,8 +13,15 @@ _RARE = 2.6
 def _names() -> PhraseIndex[str]:
     index: PhraseIndex[str] = PhraseIndex()
     for name in read_lines(DATA / "medicines.txt"):
-        index.add(keys(name), name)
+        for spelling in name.split(" = "):
+            index.add(keys(spelling), name.split(" = ")[-1])
     return index
+
+
+def canonical_name(words: Sequence[str]) -> str:
+    """One name for a medicine and its abbreviation."""
+    found = _names().at(words, 0)
+    return found[0][1][0] if found else " ".join(words)
 
 
 @cache
@@ -22,9 +29,8 @@ def _endings() -> tuple[str, ...]:
     return tuple(read_lines(DATA / "medicine-endings.txt"))
 
 
-def find_medicines(tokens: Sequence[Token]) -> list[Span]:
-    """The token range of each medicine: a listed name, or a rare word that ends as generic names do."""
-    words = [token.key for token in tokens]
+def find_medicines(words: Sequence[str]) -> list[Span]:
+    """The range of words of each medicine: a listed name, or a rare word that ends as generic names do."""
     spans = [(start, end) for start, end, _ in _names().scan(words)]
     listed = {index for start, end in spans for index in range(start, end)}
     for index, word in enumerate(words):

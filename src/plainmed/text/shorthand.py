@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from plainmed.text.vocabulary import DATA, any_of, read_table, split_list
+from plainmed.text.vocabulary import DATA, any_of, read_table, split_list, word_set
 from plainmed.text.words import Span, capitalize
 
 _LIMITS = {"<": "less than", ">": "more than", "≤": "at most", "<=": "at most", "≥": "at least", ">=": "at least"}
@@ -91,6 +91,11 @@ def _counted(count: str, unit: str) -> str:
     return f"{re.sub(r' ?[-–] ?', ' to ', count)} {unit}{'' if count == '1' else 's'}"
 
 
+def _opens_with_paired_part(text: str) -> bool:
+    word = re.match(r"[ -]([a-z]+)", text.lower())
+    return word is not None and word[1] in word_set("paired-parts.txt")
+
+
 def _listed(match: re.Match[str], before: str, after: str) -> str | None:
     row = _rows().get(match[0].lower())
     if row is None or match[0] in ("PT", "D", "H") or (match[0][0].isdigit() and re.search(r"[\d/]$", before)):
@@ -101,6 +106,7 @@ def _listed(match: re.Match[str], before: str, after: str) -> str | None:
         "": match[0] != "2/2" or (len(neighbours) == 2 and before[-1] == after[0] == " "),
         "number": number is not None,
         "amount": re.match(r"[ :=]*\d", after) is not None,
+        "part": not number and not before.endswith(("/", "-")) and _opens_with_paired_part(after),
         "dose": _DOSE.search(match.string) is not None,
     }
     if not met[row.needs] or set(neighbours) & set(row.unless):

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 DATA = Path(__file__).parent / "data"
@@ -11,6 +12,11 @@ DATA = Path(__file__).parent / "data"
 def read_lines(path: Path) -> list[str]:
     """The lines of a list, without blanks and comments."""
     return [line for line in path.read_text("utf-8").splitlines() if line.strip() and not line.startswith("# ")]
+
+
+@cache
+def word_set(name: str) -> frozenset[str]:
+    return frozenset(read_lines(DATA / name))
 
 
 def read_table(path: Path) -> list[dict[str, str]]:

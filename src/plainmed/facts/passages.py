@@ -1,0 +1,35 @@
+"""Applies the rules to one source passage and its rewrite."""
+
+import re
+from dataclasses import replace
+
+from plainmed.facts.claims import claims_of, read_claims
+from plainmed.facts.comparison import Comparison
+from plainmed.facts.findings import Change, Finding
+from plainmed.facts.rules import apply_rules
+from plainmed.facts.wording import harmonize, read_wording
+from plainmed.text.glossary import Glossary
+
+REMINDER = re.compile(r"(?<=[.!?] )(?:Remember|In short|The key point(?: is)?|The main point(?: is)?)[:,] ")
+# A reminder may leave things out, but not these.
+_NEVER_LEFT_OUT = ("condition", "certainty", "limit", "side", "negation", "unit")
+
+
+def compare(source: str, rewrite: str, glossary: Glossary, context: str = "", rewrite_context: str | None = None) -> Comparison:
+    ours, theirs = harmonize(read_wording(source, context, glossary), read_wording(rewrite, context, glossary))
+    heading = claims_of(context)
+    their_heading = heading if rewrite_context in (None, context) else claims_of(rewrite_context or "")
+    return Comparison(read_claims(ours), read_claims(theirs), heading, their_heading)
+
+
+def find_differences(source: str, rewrite: str, glossary: Glossary, context: str = "", rewrite_context: str | None = None) -> list[Finding]:
+    """Everything that the rules find. The rewrite stands under the source's context unless it has its own."""
+    reminder = None if REMINDER.search(source) else REMINDER.search(rewrite)
+    if reminder is None:
+        return apply_rules(compare(source, rewrite, glossary, context, rewrite_context))
+    findings = apply_rules(compare(source, rewrite[: reminder.start()], glossary, context, rewrite_context))
+    for finding in apply_rules(compare(source, rewrite[reminder.end() :], glossary, context, rewrite_context)):
+        if finding.change not in (Change.DROPPED, Change.DOUBTFUL) or finding.kind in _NEVER_LEFT_OUT:
+            start, end = finding.rewrite_span
+            findings.append(replace(finding, rewrite_span=(start + reminder.end(), end + reminder.end())))
+    return findings

@@ -1,0 +1,76 @@
+"""Clauses, and how far each negation reaches."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from plainmed.facts.cues import Mention
+from plainmed.facts.wording import Word
+
+_CLAUSE_BREAKS = frozenset({",", ";", "and", "but", "then", "while", "whereas", "or", "if", "unless", "with", "+"})
+_SCOPE_ENDS = frozenset(
+    "; ( ) but however although though if unless until because when while which who so since except then as "
+    "instead just only after before whereas yet".split()
+)
+_PREPOSITIONS = frozenset(
+    "for during in at with on to from of about over by within between into near around than that due under".split()
+)
+_NEW_CLAUSE = frozenset(
+    "he she it they you we i there the is are was were has have had will can should reports states notes "
+    "endorses says feels does take use call keep his her your".split()
+)
+
+
+class Polarity(Enum):
+    YES = auto()
+    NO = auto()
+    EITHER = auto()  # wording decides, not meaning: "X was not seen" and "no X"
+    UNCLEAR = auto()  # after a comma, where "No fever, cough" has two readings
+
+
+def number_clauses(words: Sequence[Word]) -> list[int]:
+    """For each word, the number of its clause."""
+    clauses, clause = [], 0
+    for index, word in enumerate(words):
+        new_sentence = index > 0 and word.sentence != words[index - 1].sentence
+        clause += new_sentence or (word.key in _CLAUSE_BREAKS and not word.is_meaning)
+        clauses.append(clause)
+    return clauses
+
+
+def _reach(words: Sequence[Word], cue: Mention, stops: set[int]) -> list[Word]:
+    """The words after a negation, up to the end of its clause or list."""
+    origin, reach = words[cue.start], []
+    for index in range(cue.end, len(words)):
+        word = words[index]
+        following = words[index + 1].key if index + 1 < len(words) else ""
+        leaves_meaning = origin.is_meaning and word.term != origin.term
+        opens_clause = word.key in ("and", ",") and (following in _NEW_CLAUSE or index + 1 in stops)
+        if word.sentence != origin.sentence or word.key in _SCOPE_ENDS or leaves_meaning or opens_clause:
+            break
+        reach.append(word)
+    return reach
+
+
+def polarities(words: Sequence[Word], clauses: Sequence[int], mentions: Sequence[Mention]) -> list[Polarity]:
+    polarity = [Polarity.YES] * len(words)
+    stops = {mention.start for mention in mentions if mention.kind == "action" and mention.firm}
+    cues = [m for m in mentions if m.firm and (m.kind == "negation" or (m.kind, m.value) == ("action", "stop"))]
+    for cue in cues:
+        if cue.value not in ("noun", "list") or words[cue.start].is_meaning:
+            for index in range(cue.start):
+                if clauses[index] == clauses[cue.start] and polarity[index] == Polarity.YES:
+                    polarity[index] = Polarity.NO if cue.value == "after" else Polarity.EITHER
+        if cue.value in ("after", "result"):
+            continue
+        reach = _reach(words, cue, stops)
+        is_list = cue.value in ("list", "stop") or any(word.key in ("or", "nor") for word in reach)
+        listed = state = Polarity.EITHER if polarity[cue.start] == Polarity.NO else Polarity.NO
+        for index, word in enumerate(reach, cue.end):
+            if word.key == "," and not is_list:
+                listed = Polarity.UNCLEAR
+            if word.key in (",", "or", "nor", "and"):
+                state = listed
+            elif word.key in _PREPOSITIONS and index > cue.end and words[index - 1].key not in ("evidence", "sign", "signs", "history"):
+                state = Polarity.EITHER
+            polarity[index] = state
+    return polarity

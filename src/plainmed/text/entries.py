@@ -1,0 +1,91 @@
+"""Glossary entries: the package's own, the ambiguous shorthand, and a user's CSV file."""
+
+import csv
+import io
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from plainmed.errors import InputError
+from plainmed.text.reading import read_text
+from plainmed.text.vocabulary import DATA, read_table, split_list
+
+_TERM_HEADERS = ("term", "word", "terms", "abbreviation", "phrase")
+_MEANING_HEADERS = ("meaning", "definition", "meanings", "explanation", "plain")
+_LONGEST_MEANING = 300
+
+
+class Use(StrEnum):
+    SWAP = "swap"  # the meaning can stand in the term's place
+    EXPLAIN = "explain"  # the term stays, and its meaning is added
+    HINT = "hint"  # only the model sees the meaning
+    AMBIGUOUS = "ambiguous"  # the term stays, and its readings are pointed out
+
+
+class Entry(NamedTuple):
+    term: str
+    use: Use
+    meaning: str
+    plural: str = ""
+    when: tuple[str, ...] = ()
+
+
+def _cues(cell: str) -> tuple[str, ...]:
+    return split_list(cell.lower()) if cell else ()
+
+
+def builtin_entries() -> list[Entry]:
+    return [
+        Entry(row["term"], Use(row["use"]), row["meaning"], row["plural"], _cues(row["when"]))
+        for path in sorted((DATA / "glossary").glob("*.psv"))
+        for row in read_table(path)
+    ]
+
+
+def ambiguous_entries() -> list[Entry]:
+    rows = read_table(DATA / "ambiguous.psv")
+    return [Entry(row["term"], Use.AMBIGUOUS, row["sense"], when=_cues(row["when"])) for row in rows]
+
+
+def _header(line: str) -> tuple[str, list[str]] | None:
+    """The separator and column names, if this line is the header."""
+    for separator in ",;\t|":
+        names = [name.strip().lower() for name in next(csv.reader([line], delimiter=separator), [])]
+        names = ["term" if n in _TERM_HEADERS else "meaning" if n in _MEANING_HEADERS else n for n in names]
+        if {"term", "meaning"} <= set(names):
+            return separator, names
+    return None
+
+
+def _user_entry(row: dict[str, str], place: str) -> Entry:
+    term, meaning, use = row.get("term"), row.get("meaning", "").rstrip("."), row.get("use", "").lower() or "explain"
+    if not term or not meaning:
+        raise InputError(f"{place}: an entry needs both a term and a meaning.")
+    if len(meaning) > _LONGEST_MEANING:
+        raise InputError(f"{place}: a meaning has at most {_LONGEST_MEANING} characters, not {len(meaning)}.")
+    if use not in (Use.SWAP, Use.EXPLAIN):
+        raise InputError(f"{place}: use is swap or explain, not {use!r}.")
+    return Entry(term, Use(use), meaning, row.get("plural", ""), _cues(row.get("when", "")))
+
+
+def read_user_entries(path: Path) -> list[Entry]:
+    """A CSV file with the columns term and meaning, and optionally use, plural and when."""
+    lines = io.StringIO(read_text(path))
+    try:
+        header = next(((number, found) for number, line in enumerate(lines, 1) if (found := _header(line))), None)
+        if header is None:
+            raise InputError(f"{path}: a glossary needs a header row with the columns term and meaning.")
+        offset, (separator, names) = header
+        entries: dict[tuple[str, tuple[str, ...]], Entry] = {}
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        for row in reader:
+            cells, place = [" ".join(cell.split()) for cell in row], f"{path}, line {offset + reader.line_num}"
+            if any(cells[len(names) :]):
+                raise InputError(f"{place}: more cells than columns. Quote a meaning that holds {separator!r}.")
+            if any(cells) and _header(separator.join(cells)) is None:
+                entry = _user_entry(dict(zip(names, cells, strict=False)), place)
+                if entries.setdefault((entry.term, entry.when), entry) != entry:
+                    raise InputError(f"{place}: this term already has another meaning. Set them apart with 'when'.")
+    except csv.Error as error:
+        raise InputError(f"{path} is not valid CSV: {error}.") from error
+    return list(entries.values())

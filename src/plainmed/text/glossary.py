@@ -1,0 +1,157 @@
+"""Finds the hard terms in a sentence, each with the sense that the sentence supports."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from plainmed.text.entries import Entry, Use, ambiguous_entries, builtin_entries
+from plainmed.text.medicines import find_medicines
+from plainmed.text.units import units
+from plainmed.text.words import PhraseIndex, Span, Token, keys, stem, tokenize, zipf
+
+_PLURALS = (("is", "es"), ("us", "i"), ("um", "a"), ("a", "ae"), ("ex", "ices"), ("y", "ies"))
+_TITLES = frozenset({"dr", "mr", "mrs", "ms", "miss", "prof"})
+_EVERYDAY = 3.6  # an abbreviation whose lower case is this common matches in its own case only
+_BEFORE_A_VALUE = ("less", "more", "than", "at", "least", "most", "of", "is", "above", "below", ":")
+_PREFERENCE = (Use.SWAP, Use.EXPLAIN, Use.HINT)
+
+
+@dataclass(frozen=True)
+class Term:
+    text: str
+    span: Span
+    meaning: str  # for ambiguous shorthand, its readings
+    use: Use
+    headword: str
+
+
+def _plural_forms(word: str) -> list[str]:
+    regular = word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s")
+    latin = [word.removesuffix(one) + many for one, many in _PLURALS if word.endswith(one) and len(word) > 4]
+    return [regular, *latin]
+
+
+def _index(entries: Iterable[Entry]) -> PhraseIndex[tuple[Entry, bool]]:
+    """Each entry under its own spelling and, marked as such, its plurals."""
+    index: PhraseIndex[tuple[Entry, bool]] = PhraseIndex()
+    for entry in entries:
+        *head, last = keys(entry.term) or ("",)
+        index.add((*head, last), (entry, False))
+        for plural in _plural_forms(last):
+            index.add((*head, plural), (entry, True))
+    return index
+
+
+@cache
+def _builtin() -> PhraseIndex[tuple[Entry, bool]]:
+    return _index(builtin_entries())
+
+
+@cache
+def _ambiguous() -> PhraseIndex[tuple[Entry, bool]]:
+    return _index(ambiguous_entries())
+
+
+class _Sentence:
+    """What look-up needs to know about the words around a term."""
+
+    def __init__(self, text: str, context: str) -> None:
+        self.text, self.context = text, context
+        self.tokens = tokenize(text)
+        self.words = [token.key for token in self.tokens]
+        self.medicines = {index for span in find_medicines(self.words) for index in range(*span)}
+        self.shouted = len(re.findall(r"\b[A-Z]{5,}\b", text)) > len(re.findall(r"\b[A-Za-z][a-z]{2,}\b", text))
+
+    def span(self, start: int, end: int) -> Span:
+        return self.tokens[start].start, self.tokens[end - 1].end
+
+    def spelled(self, start: int, end: int) -> str:
+        return self.text[slice(*self.span(start, end))]
+
+    def is_unit_or_name(self, start: int, end: int) -> bool:
+        before = [word for word in self.words[max(0, start - 3) : start] if word not in (".", "-")] or [""]
+        follows_number = before[-1][-1:].isdigit() or (before[-1] == "/" and not self.tokens[start].text.istitle())
+        is_unit = follows_number and any(stop >= end for stop, _ in units().at(self.words, start))
+        return is_unit or (before[-1] in _TITLES and self.tokens[start].text.istitle())
+
+    def case_fits(self, entry: Entry, spelled: str) -> bool:
+        if entry.term.islower():
+            return len(entry.term) > 3 or self.shouted or not spelled.isupper()
+        if " " in entry.term or (entry.term.istitle() and len(entry.term) > 4):
+            return True
+        everyday = zipf(spelled.lower()) >= _EVERYDAY
+        if spelled.startswith(entry.term):
+            return not (self.shouted and zipf(spelled.lower()) >= _EVERYDAY + 1)
+        return not everyday and (len(entry.term) > 2 or entry.use == Use.AMBIGUOUS)
+
+    def has_cue(self, entry: Entry, start: int, end: int) -> bool:
+        # A heading may choose between a term's senses, but only the sentence settles ambiguous shorthand.
+        around = self.text if entry.use == Use.AMBIGUOUS else f"{self.text} {self.context}"
+        stems = f" {' '.join(map(stem, keys(around)))} "
+        following = [word for word in self.words[end : end + 4] if word not in _BEFORE_A_VALUE]
+        special = {"<medicine>": start - 1 in self.medicines, "<number>": "".join(following[:1])[:1].isdigit()}
+        return any(special.get(cue, f" {' '.join(map(stem, keys(cue)))} " in stems) for cue in entry.when)
+
+
+class Glossary:
+    """The package's glossary, under an optional one of the user's own."""
+
+    def __init__(self, own: Sequence[Entry] = ()) -> None:
+        self._own = _index(own)
+
+    def find(self, text: str, context: str = "") -> list[Term]:
+        """The longest terms, left to right."""
+        sentence = _Sentence(text, context)
+        terms, start = [], 0
+        while start < len(sentence.tokens):
+            end, term = self._term_at(sentence, start)
+            terms += [term] if term else []
+            start = end
+        return terms
+
+    def _term_at(self, sentence: _Sentence, start: int) -> tuple[int, Term | None]:
+        sources = (_ambiguous(), self._own, _builtin())
+        found = [(end, rank, rows) for rank, index in enumerate(sources) for end, rows in index.at(sentence.words, start)]
+        for end, rank, rows in sorted(found, key=lambda item: (-item[0], item[1])):
+            spelled = sentence.spelled(start, end)
+            in_medicine = [index in sentence.medicines for index in range(start, end)]
+            if sentence.is_unit_or_name(start, end) or (all(in_medicine) and sources[rank] is not self._own):
+                continue
+            rows = [row for row in rows if sentence.case_fits(row[0], spelled)]
+            rows = [row for row in rows if not row[1]] or rows
+            if rows and (term := self._choose(rows, sentence, start, end, keeps_name=any(in_medicine))):
+                return end, term
+        return start + 1, self._verb_form(sentence.tokens[start])
+
+    @staticmethod
+    def _choose(
+        rows: list[tuple[Entry, bool]], sentence: _Sentence, start: int, end: int, *, keeps_name: bool
+    ) -> Term | None:
+        spelled, span = sentence.spelled(start, end), sentence.span(start, end)
+        cued = [row for row in rows if row[0].when and sentence.has_cue(row[0], start, end)]
+        first, is_plural = rows[0]
+        if first.use == Use.AMBIGUOUS:
+            if len(cued) == 1:
+                return Term(spelled, span, cued[0][0].meaning, Use.EXPLAIN if is_plural else Use.SWAP, first.term)
+            return Term(spelled, span, "; ".join(entry.meaning for entry, _ in rows), Use.AMBIGUOUS, first.term)
+        senses = cued or [row for row in rows if not row[0].when]
+        if not senses or len({entry.meaning for entry, _ in cued}) > 1:
+            return None
+        entry, is_plural = min(senses, key=lambda row: _PREFERENCE.index(row[0].use))
+        cannot_swap = keeps_name or (is_plural and not entry.plural)
+        use = Use.EXPLAIN if entry.use == Use.SWAP and cannot_swap else entry.use
+        return Term(spelled, span, entry.plural if is_plural and entry.plural else entry.meaning, use, entry.term)
+
+    def _verb_form(self, token: Token) -> Term | None:
+        """An -ed or -ing form of a listed word. Its meaning is not inflected, so it is never swapped."""
+        base = re.sub(r"(?<=\w{4})(?:ed|ing)$", "", token.key)
+        if base == token.key or zipf(token.key) >= _EVERYDAY:
+            return None
+        for index in (self._own, _builtin()):
+            for _, rows in index.at([base + "e"], 0) + index.at([base], 0):
+                for entry, is_plural in rows:
+                    if entry.term.islower() and not entry.when and not is_plural:
+                        use = Use.EXPLAIN if entry.use == Use.EXPLAIN else Use.HINT
+                        return Term(token.text, (token.start, token.end), entry.meaning, use, entry.term)
+        return None

@@ -1,0 +1,39 @@
+"""Finds where sentences end in clinical text."""
+
+import re
+
+from plainmed.text.vocabulary import word_set
+from plainmed.text.words import Span, zipf
+
+_END = re.compile(r"[.?!]{1,4}[\"'”’)\]]{0,3}(?:\s+(?=\S)|(?<=[a-z)]{2}\.)(?=[A-Z][a-z]+\b))|[。！？]")
+_LAST_WORD = re.compile(r"[A-Za-z][A-Za-z.]*$")
+_NEXT_WORD = re.compile(r"[\"'“(]*(\w*)")
+_COMMON = 4.3
+_UNIT_OR_FORM = re.compile(r"(?:mg|mcg|ml|tabs?|caps?|hrs?|mins?|wks?|oz|lbs?|tsp|no|max|etc|qty|prn|po|am|pm)", re.I)
+
+
+def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
+    if not stop[0].startswith("."):
+        return True
+    found = _LAST_WORD.search(text[max(0, stop.start() - 20) : stop.start()])
+    word = found[0] if found else ""
+    following = _NEXT_WORD.match(text, stop.end())[1]  # type: ignore[index]
+    opens = following[:1].isupper()
+    if word.lower() in word_set("abbreviations.txt") and word not in ("MS", "MR", "PT", "ST", "DR", "SR", "VS"):
+        return word == "pt" and opens
+    if len(word) == 1 or "." in word:  # "H. pylori", "J. Smith", "p.o. Call"
+        return opens and (zipf(following.lower()) >= _COMMON or not re.fullmatch(r"[A-Z]\w*", word))
+    if _UNIT_OR_FORM.fullmatch(word):
+        return opens and not following.isupper() if word.lower() in ("tab", "tabs", "cap", "caps") else opens
+    return True
+
+
+def split_sentences(text: str) -> list[Span]:
+    """The span of each sentence, without the space around it."""
+    cuts = [0, *(stop.end() for stop in _END.finditer(text) if _ends_sentence(text, stop)), len(text)]
+    spans = []
+    for start, end in zip(cuts, cuts[1:], strict=False):
+        piece = text[start:end]
+        if piece.strip():
+            spans.append((end - len(piece.lstrip()), start + len(piece.rstrip())))
+    return spans
