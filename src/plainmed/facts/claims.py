@@ -7,13 +7,12 @@ from plainmed.facts.cues import Mention, find_cues
 from plainmed.facts.quantities import find_limits, find_quantities
 from plainmed.facts.scope import Polarity, number_clauses, polarities
 from plainmed.facts.wording import Word, Wording
+from plainmed.text.entries import Use
 from plainmed.text.medicines import canonical_name, find_medicines
 from plainmed.text.shorthand import write_out
 from plainmed.text.vocabulary import word_set
 from plainmed.text.words import Span, keys, stem
 
-# In a glossary meaning other cues are only its phrasing, which a rewrite need not copy.
-_FIRM_IN_MEANINGS = ("side", "negation", "route")
 _NEGATED_LIMIT = {"more than": "at most", "less than": "at least", "at most": "more than", "at least": "less than"}
 
 
@@ -92,20 +91,33 @@ def find_mentions(words: list[Word]) -> list[Mention]:
     quantities = find_quantities(without(drugs), [word.glued for word in words])
     limits = find_limits(names, quantities)
     cues = find_cues(without(drugs + quantities + limits))
+    sides = {m.value: m for m in cues if m.kind == "side" and m.firm}
+    if {"left", "right"} <= sides.keys():
+        cues.append(replace(sides["left"], value="both", firm=False))
     for drug in drugs:
         # "Hold" has many uses, but beside a medicine it is an order.
         near = [m for m in cues if names[m.start] in ("hold", "held", "holding") and m.value == "stop"]
         cues += [replace(m, firm=True) for m in near if -3 <= m.start - drug.end <= 3 or 0 < drug.start - m.start <= 3]
-    return [
-        replace(m, firm=False) if words[m.start].is_meaning and m.kind not in _FIRM_IN_MEANINGS else m
-        for m in sorted(dict.fromkeys(drugs + quantities + limits + cues), key=lambda mention: mention.start)
-    ]
+    return sorted(dict.fromkeys(drugs + quantities + limits + cues), key=lambda mention: mention.start)
+
+
+def _is_phrasing(mention: Mention, wording: Wording) -> bool:
+    """Most cues in a glossary meaning are only its phrasing, which a rewrite need not copy."""
+    word = wording.words[mention.start]
+    if not word.is_meaning:
+        return False
+    term = wording.terms[word.term]
+    if mention.kind == "side":
+        return term.use != Use.SWAP and not term.text.isupper() and not term.headword.startswith(("bilat", mention.value))
+    opens_meaning = mention.start == 0 or wording.words[mention.start - 1].term != word.term
+    return term.use != Use.SWAP and not (mention.kind in ("negation", "route", "action") and opens_meaning)
 
 
 def read_claims(wording: Wording) -> Claims:
     words = wording.words
     mentions, clauses = find_mentions(words), number_clauses(words)
     polarity = polarities(words, clauses, mentions)
+    mentions = [replace(mention, firm=False) if _is_phrasing(mention, wording) else mention for mention in mentions]
     limits = [mention for mention in mentions if mention.kind == "limit"]
     return Claims(wording, _negated_actions(mentions, polarity) + _bounds(limits, polarity), clauses, polarity)
 

@@ -8,7 +8,7 @@ from functools import cache
 from plainmed.facts.cues import DATA, Mention, spellings
 from plainmed.facts.numbers import IMPLIED, read_number
 from plainmed.text.units import Unit, units
-from plainmed.text.vocabulary import read_table
+from plainmed.text.vocabulary import read_table, word_set
 from plainmed.text.words import PhraseIndex
 
 _BETWEEN_NUMBER_AND_UNIT = ("-", "more", "extra", "full", "whole", "additional", "straight", "a", "an", "+", "plus")
@@ -26,10 +26,13 @@ def _unit_at(words: Sequence[str], start: int) -> tuple[Unit, int] | None:
             end, (unit, *_) = found[0]
             is_per = words[position - 1] in ("a", "an") and words[start - 1] not in ("half", "1/2", "quarter")
             is_vitamin_or_list = unit.name in ("F", "C", "m") and position > start
-            if is_per or is_vitamin_or_list:
+            is_side = words[position] == "l" and "".join(words[end : end + 1]) in word_set("paired-parts.txt")
+            if is_per or is_vitamin_or_list or is_side:
                 return None
-            while words[end : end + 1] in (["/"], ["per"]) and (per := units().at(words, end + 1)):
-                if per[0][1][0].kind in ("time", "form") and words[end] == "per":
+            while words[end : end + 1] in (["/"], ["per"], ["for"]):
+                skip = 1 + (words[end] == "for" and words[end + 1 : end + 2] in (["each"], ["every"]))
+                per = units().at(words, end + skip) if words[end] != "for" or skip == 2 else []
+                if not per or (per[0][1][0].kind in ("time", "form") and words[end] != "/"):
                     break
                 end, unit = per[0][0], Unit(f"{unit.name}/{per[0][1][0].name}", unit.kind)
             return unit, end
@@ -71,6 +74,8 @@ def _read(words: Sequence[str], glued: Sequence[bool], start: int) -> list[Menti
     unit, end = _unit_at(words, numbers[-1][1].end) or (Unit("", ""), numbers[-1][1].end)
     if unit.name == "time" and (period := _period_at(words, end)):
         return [Mention("frequency", _rate(number.value, period[0]), start, period[1]) for _, number in numbers]
+    if unit.kind == "time" and words[end : end + 1] == ["intervals"]:
+        return [Mention("frequency", f"every {number.value} {unit.name}", start, end + 1) for _, number in numbers]
     if unit.kind == "time" and start and words[start - 1] in ("every", "each"):
         values = [_rate("1", unit.name) if n.value == "1" else f"every {n.value} {unit.name}" for _, n in numbers]
         return [Mention("frequency", value, start - 1, end) for value in values]

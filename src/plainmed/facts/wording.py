@@ -10,6 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from plainmed.facts.cues import DATA
+from plainmed.text.edits import edited
 from plainmed.text.entries import Use
 from plainmed.text.glossary import Glossary, Term
 from plainmed.text.sentences import split_sentences
@@ -42,6 +43,11 @@ class Wording:
 @cache
 def courtesies() -> frozenset[tuple[str, ...]]:
     return frozenset(map(keys, read_lines(DATA / "courtesies.txt")))
+
+
+def without_courtesies(text: str) -> str:
+    kind = [(start, end) for start, end in split_sentences(text) if keys(text[start:end]) in courtesies()]
+    return edited(text, [((max(0, start - 1), end), "") for start, end in kind])
 
 
 def read_wording(text: str, context: str, glossary: Glossary) -> Wording:

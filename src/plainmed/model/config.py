@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+Part = Literal["domain", "preference", "fusion", "decoder"]
+
 
 @dataclass(frozen=True)
 class ModelConfig:

@@ -5,7 +5,8 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import scaled_dot_product_attention
+
+from plainmed.text.complexity import Complexity
 
 
 class Gate(nn.Module):
@@ -15,6 +16,7 @@ class Gate(nn.Module):
         super().__init__()
         self.domain = self._scorer(width, initial_logit)
         self.preference = self._scorer(width, 0.0)
+        self.predictors = nn.Linear(width // 8, len(Complexity._fields))
 
     @staticmethod
     def _scorer(width: int, bias: float) -> nn.Sequential:
@@ -39,7 +41,8 @@ class CrossAttention(nn.Module):
             states.reshape(states.shape[0], states.shape[1], self.heads, -1).transpose(1, 2)
             for states in (self.query(queries), self.key(memory), self.value(memory))
         )
-        attended = scaled_dot_product_attention(query, key, value, attn_mask=mask[:, None, None, :].bool())
+        scores = query @ key.transpose(2, 3) * query.shape[-1] ** -0.5
+        attended = scores.masked_fill(mask[:, None, None, :] == 0, -1e9).softmax(-1) @ value
         return attended.transpose(1, 2).flatten(2)  # W2 is the output projection
 
 
@@ -64,6 +67,13 @@ class Fusion(nn.Module):
         if cross_attention:
             self.w2 = nn.Linear(width, width, bias=False)
             nn.init.zeros_(self.w2.weight)
+
+    def predict_complexity(self, domain: Tensor, mask: Tensor) -> Tensor | None:
+        """Grade, word frequency and depth, read off the gate's own features so that they come to reflect them."""
+        if self.gate is None:
+            return None
+        features = self.gate.domain[:-1]((domain - self.shift) / self.scale)
+        return self.gate.predictors((features * mask[..., None]).sum(1) / mask.sum(1, keepdim=True))
 
     def forward(self, domain: Tensor, preference: Tensor, mask: Tensor) -> Tensor:
         domain, preference = ((states - self.shift) / self.scale for states in (domain, preference))

@@ -1,7 +1,7 @@
 """GENSIM: two encoder streams, their fusion, and the persona decoder, as adapters on a frozen backbone."""
 
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import Any, NamedTuple
 
 from peft import LoraConfig, inject_adapter_in_model
 from torch import Tensor, nn
@@ -9,13 +9,27 @@ from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from plainmed.errors import InputError
 from plainmed.model.backbones import fuse_activations, last_norm, layers_of, query_projections
-from plainmed.model.config import ModelConfig
+from plainmed.model.config import ModelConfig, Part
 from plainmed.model.encoders import BranchEncoder
 from plainmed.model.fusion import Fusion
 from plainmed.model.persona import SEED_WORDS, PersonaEmbedding, PersonaVectors, shifted_queries
 
 # The decoder cannot read a foreign encoder's states yet, so the gate starts nearly closed to them.
 _FOREIGN_GATE_LOGIT = -4.0
+
+
+class Output(NamedTuple):
+    logits: Tensor
+    states: Tensor  # the decoder's last
+    complexity: Tensor | None  # the gate's estimate for each input
+
+
+def part_of(parameter_name: str) -> Part:
+    if parameter_name.startswith("domain"):
+        return "domain"
+    if parameter_name.startswith("fusion"):
+        return "fusion"
+    return "preference" if ".encoder." in parameter_name else "decoder"
 
 
 class Gensim(nn.Module):
@@ -46,8 +60,8 @@ class Gensim(nn.Module):
             )
         self.persona_embedding = self._persona_embedding(encoder)
         self.domain_persona_embedding = self._persona_embedding(self.domain) if self._has_foreign_domain else None
-        self.queries = query_projections(self.backbone.get_decoder())
-        self.persona_vectors = PersonaVectors(self.queries[0].out_features) if config.persona_vectors else None
+        query_width = query_projections(self.backbone.get_decoder())[0].out_features
+        self.persona_vectors = PersonaVectors(query_width) if config.persona_vectors else None
 
     @property
     def _has_foreign_domain(self) -> bool:
@@ -86,34 +100,40 @@ class Gensim(nn.Module):
         # Under frozen shared layers, training it would cost a backward pass through all of them.
         return embedding.requires_grad_(self.config.persona_tokens and self.config.shared_layers == 0)
 
-    def encode(self, ids: Tensor, mask: Tensor) -> Tensor:
-        """The fused states that the decoder attends to."""
+    def streams(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """The domain encoder's states and the preference encoder's. With one encoder, they are the same."""
         encoder = self.backbone.get_encoder()
         embeddings = self.persona_embedding(encoder.get_input_embeddings(), ids, self.vocabulary_size)
-        if self.domain is None:
-            return encoder(inputs_embeds=embeddings, attention_mask=mask).last_hidden_state
+        if isinstance(self.domain, BranchEncoder):
+            return self.domain(encoder, embeddings, mask)
+        preference = encoder(inputs_embeds=embeddings, attention_mask=mask).last_hidden_state
         if self.domain_persona_embedding is None:
-            domain, preference = self.domain(encoder, embeddings, mask)
-        else:
-            own = self.domain_persona_embedding(self.domain.get_input_embeddings(), ids, self.vocabulary_size)
-            domain = self.domain(inputs_embeds=own, attention_mask=mask).last_hidden_state
-            preference = encoder(inputs_embeds=embeddings, attention_mask=mask).last_hidden_state
+            return preference, preference
+        own = self.domain_persona_embedding(self.domain.get_input_embeddings(), ids, self.vocabulary_size)
+        return self.domain(inputs_embeds=own, attention_mask=mask).last_hidden_state, preference
+
+    def fuse(self, domain: Tensor, preference: Tensor, mask: Tensor) -> Tensor:
         return self.fusion(domain, preference, mask) if self.fusion else domain
+
+    def encode(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """The fused states that the decoder attends to."""
+        return self.fuse(*self.streams(ids, mask), mask)
 
     def speaking_as(self, personas: Tensor) -> AbstractContextManager[None]:
         """While open, the decoder's queries carry these personas (one row of four 0s and 1s a sample)."""
         if self.persona_vectors is None:
             return nullcontext()
-        return shifted_queries(self.queries, self.persona_vectors(personas))
+        return shifted_queries(query_projections(self.backbone.get_decoder()), self.persona_vectors(personas))
 
-    def forward(self, ids: Tensor, mask: Tensor, personas: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits for the labels, and the decoder's last states."""
+    def forward(self, ids: Tensor, mask: Tensor, personas: Tensor, labels: Tensor) -> Output:
+        domain, preference = self.streams(ids, mask)
         with self.speaking_as(personas):
             output = self.backbone(
-                encoder_outputs=(self.encode(ids, mask),),
+                encoder_outputs=(self.fuse(domain, preference, mask),),
                 attention_mask=mask,
                 decoder_input_ids=self.backbone.prepare_decoder_input_ids_from_labels(labels=labels),
                 output_hidden_states=True,
                 use_cache=False,
             )
-        return output.logits, output.decoder_hidden_states[-1]
+        complexity = self.fusion.predict_complexity(domain, mask) if self.fusion else None
+        return Output(output.logits, output.decoder_hidden_states[-1], complexity)

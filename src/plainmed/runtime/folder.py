@@ -8,7 +8,6 @@ from typing import Any
 from plainmed.errors import ModelError
 
 FORMAT = 1
-SHIPPED = Path(__file__).parent / "weights"
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,26 @@ class ModelFolder:
     def config_file(self) -> Path:
         return self.path / "config.json"
 
+    @property
+    def tokens(self) -> Path:
+        """The special tokens and the plain output vocabulary."""
+        return self.path / "tokens.json"
+
+    @property
+    def backbone_checksum(self) -> Path:
+        """The CRC-32 of the backbone's weights that the graphs were exported for."""
+        return self.path / "backbone.crc32"
+
+    @property
+    def calibration(self) -> Path:
+        return self.path / "calibration.json"
+
+    def graph(self, name: str) -> Path:
+        return self.path / f"{name}.onnx.gz"
+
+    def graphs(self) -> list[Path]:
+        return sorted(self.path.glob("*.onnx.gz"))
+
     def read_config(self) -> dict[str, Any]:
         try:
             config: dict[str, Any] = json.loads(self.config_file.read_text("utf-8"))
@@ -35,3 +54,7 @@ class ModelFolder:
     def write_config(self, config: dict[str, Any]) -> None:
         self.path.mkdir(parents=True, exist_ok=True)
         self.config_file.write_text(json.dumps({"format": FORMAT, **config}, indent=2) + "\n", "utf-8")
+
+
+GENERATOR = ModelFolder(Path(__file__).parent / "weights" / "generator")
+VERIFIER = ModelFolder(Path(__file__).parent / "weights" / "verifier")

@@ -6,8 +6,9 @@ only copy them. Each hard term is followed by its meaning in brackets.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from plainmed.text.edits import Edit, edited
 from plainmed.text.medicines import find_medicines
 from plainmed.text.vocabulary import any_of
 from plainmed.text.words import Span, capitalize, tokenize, zipf
@@ -25,7 +26,8 @@ _CONTEXT_WORDS = 12
 @dataclass(frozen=True)
 class Prompt:
     text: str
-    shielded: dict[str, str]  # placeholder -> what it stands for
+    shielded: dict[str, str] = field(hash=False)  # placeholder -> what it stands for
+    draft: str  # a guess at the output: the sentence with meanings in place of terms
 
     def restore(self, output: str) -> str | None:
         """The output with its placeholders filled, or None if it made one up."""
@@ -67,7 +69,7 @@ def build_prompt(text: str, hints: Sequence[Hint], context: str = "") -> Prompt:
     text = text.translate(_TYPOGRAPHY)
     names: dict[str, str] = {}
     shielded: dict[str, str] = {}
-    edits = [((end, end), f" [{meaning}]") for (_, end), meaning in hints]
+    edits: list[Edit] = []
     done = 0
     for (start, end), kind in _copy_only(text, hints):
         if start < done:
@@ -79,10 +81,6 @@ def build_prompt(text: str, hints: Sequence[Hint], context: str = "") -> Prompt:
         # A space keeps "Num1" apart from a unit that was written against it.
         edits.append(((start, end), names[original.lower()] + " " * text[end : end + 1].isalnum()))
         done = end
-    prompt, done = "", 0
-    for (start, end), replacement in sorted(edits):
-        if start >= done:
-            prompt += text[done:start] + replacement
-            done = end
     heading = " ".join(re.findall(r"[a-z0-9'/-]+", context.lower())[:_CONTEXT_WORDS])
-    return Prompt((f"{heading} | " if heading else "") + prompt + text[done:], shielded)
+    hinted = edited(text, edits + [((end, end), f" [{meaning}]") for (_, end), meaning in hints])
+    return Prompt((f"{heading} | " if heading else "") + hinted, shielded, capitalize(edited(text, [*hints, *edits])))

@@ -43,7 +43,7 @@ class Document:
         pieces, done = [], 0
         for segment, text in zip(self.segments, texts, strict=True):
             gap = self.text[done : segment.span[0]]
-            pieces += [gap or (" " if done and segment.text[0].isascii() else ""), text]
+            pieces += [gap or (" " if self.text[done - 1 : done] == "." else ""), text]
             done = segment.span[1]
         return "".join(pieces) + self.text[done:]
 

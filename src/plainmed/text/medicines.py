@@ -20,6 +20,7 @@ def _names() -> PhraseIndex[str]:
 
 def canonical_name(words: Sequence[str]) -> str:
     """One name for a medicine and its abbreviation."""
+    words = [*words[:-1], words[-1].removesuffix("'s")]
     found = _names().at(words, 0)
     return found[0][1][0] if found else " ".join(words)
 
@@ -31,6 +32,7 @@ def _endings() -> tuple[str, ...]:
 
 def find_medicines(words: Sequence[str]) -> list[Span]:
     """The range of words of each medicine: a listed name, or a rare word that ends as generic names do."""
+    words = [word.removesuffix("'s") if word != "john's" else word for word in words]
     spans = [(start, end) for start, end, _ in _names().scan(words)]
     listed = {index for start, end in spans for index in range(start, end)}
     for index, word in enumerate(words):

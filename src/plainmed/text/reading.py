@@ -47,6 +47,12 @@ def require_text(text: str, name: str = "The text") -> None:
         raise InputError(f"{name} is empty.")
 
 
+def blank_out(text: str) -> str:
+    """Like clean, but every character keeps its place."""
+    text = _LINE_BREAK.sub(lambda match: "\n".rjust(len(match[0])), text)
+    return _BLANK.sub(lambda match: " " * len(match[0]), _INVISIBLE.sub(" ", text))
+
+
 def clean(text: str) -> str:
     """Replaces the control and typesetting characters that PDFs and word processors leave behind."""
     text = _BLANK.sub(" ", _INVISIBLE.sub("", _LINE_BREAK.sub("\n", text)))

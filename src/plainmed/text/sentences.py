@@ -1,6 +1,7 @@
 """Finds where sentences end in clinical text."""
 
 import re
+from itertools import pairwise
 
 from plainmed.text.vocabulary import word_set
 from plainmed.text.words import Span, zipf
@@ -8,6 +9,7 @@ from plainmed.text.words import Span, zipf
 _END = re.compile(r"[.?!]{1,4}[\"'”’)\]]{0,3}(?:\s+(?=\S)|(?<=[a-z)]{2}\.)(?=[A-Z][a-z]+\b))|[。！？]")
 _LAST_WORD = re.compile(r"[A-Za-z][A-Za-z.]*$")
 _NEXT_WORD = re.compile(r"[\"'“(]*(\w*)")
+LONGEST_SENTENCE = 2400  # characters
 _COMMON = 4.3
 _UNIT_OR_FORM = re.compile(r"(?:mg|mcg|ml|tabs?|caps?|hrs?|mins?|wks?|oz|lbs?|tsp|no|max|etc|qty|prn|po|am|pm)", re.I)
 
@@ -28,11 +30,23 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
     return True
 
 
+def _even_cuts(text: str, start: int, end: int) -> list[int]:
+    """A run with no full stop is cut into pieces, at commas if it has any, so that work on it stays linear."""
+    pieces = 1 + (end - start) // LONGEST_SENTENCE
+    cuts = [start]
+    for piece in range(1, pieces):
+        aim = start + piece * (end - start) // pieces
+        joints = (text.rfind(joint, aim - 200, aim) for joint in (";", ", ", " "))
+        cuts.append(next((joint + 1 for joint in joints if joint >= 0), aim))
+    return cuts
+
+
 def split_sentences(text: str) -> list[Span]:
     """The span of each sentence, without the space around it."""
     cuts = [0, *(stop.end() for stop in _END.finditer(text) if _ends_sentence(text, stop)), len(text)]
+    cuts = [cut for start, end in pairwise(cuts) for cut in _even_cuts(text, start, end)] + [len(text)]
     spans = []
-    for start, end in zip(cuts, cuts[1:], strict=False):
+    for start, end in pairwise(cuts):
         piece = text[start:end]
         if piece.strip():
             spans.append((end - len(piece.lstrip()), start + len(piece.rstrip())))

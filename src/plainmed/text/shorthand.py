@@ -12,6 +12,9 @@ from plainmed.text.words import Span, capitalize
 
 _LIMITS = {"<": "less than", ">": "more than", "≤": "at most", "<=": "at most", "≥": "at least", ">=": "at least"}
 _LIMITS |= {"=<": "at most", "</=": "at most", ">/=": "at least", "~": "about", "≈": "about"}
+_SMALL_NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
+_ECHOES = [form.format(n, word) for n, word in enumerate(_SMALL_NUMBERS.split(), 1) for form in ("{} {}", "{} ({})")]
+_SEXES = {"M": " male", "F": " female"}
 _TIME_WORDS = ("minute", "hour", "day", "week", "month", "year")
 _N = r"(?:\d+(?:,\d{3})*(?:\.\d+)?)"
 _DOSE = re.compile(r"\d ?(?:mg|mcg|ml|units?|tab|cap|puff|drop|gtt|pill)|\b(?:take|inject|po|daily|[btq]id)\b", re.I)
@@ -80,6 +83,9 @@ def _pattern() -> re.Pattern[str]:
         rf"|(?P<range>(?<![\w.,/-])(?P<low>{_N}) ?[-–] ?(?P<high>{_N})(?= ?(?:{_MEASURE}|{time})\b|%))"
         r"|(?P<per>(?<=[a-z]) ?/ ?(?P<per_unit>day|d|week|wk|month|year|yr)\b(?!/))"
         rf"|(?P<limit>(?<![-=<>]){any_of(_LIMITS)} ?(?=[-−+]?[\d.½¼¾]))"
+        rf"|(?P<echo>\b{any_of(_ECHOES)}(?= ))"
+        r"|(?P<hourly>\b(?P<hourly_n>\d\d?(?:-\d\d?)?)[- ](?:hourly|hrly)\b)"
+        r"|(?P<person>(?<![\w.])(?P<person_n>[2-8]\d|9[0-4])(?P<person_sex>(?-i:[MF]))(?=,| w/| with| p/w| present))"
         r"|(?P<fraction>[½¼¾⅓⅔])"
         r"|(?P<glued>(?<=[a-z]{2})prn|\bprn(?=[a-z]))"
         rf"|(?P<listed>(?<![^\W\d_])(?<![a-z][/.]){any_of(_rows())}(?:(?<=[/.°])|(?![-/]\d|/[a-z]\b){end}))",
@@ -96,17 +102,25 @@ def _opens_with_paired_part(text: str) -> bool:
     return word is not None and word[1] in word_set("paired-parts.txt")
 
 
+def _opens_with_cause(text: str, row: _Row) -> bool:
+    word = re.match(r" ([a-z]+)", text.lower())
+    return word is not None and word[1] not in row.unless and word[1] not in word_set("function-words.txt")
+
+
 def _listed(match: re.Match[str], before: str, after: str) -> str | None:
     row = _rows().get(match[0].lower())
-    if row is None or match[0] in ("PT", "D", "H") or (match[0][0].isdigit() and re.search(r"[\d/]$", before)):
+    if row is not None and match[0] == "2/2":  # the word before it tells a date, the word after it a count
+        is_date = re.search(r"\b(?:on|of|in|from|until|by|since|for|to|at|and|with|through|due|admitted|seen) $", before, re.I)
+        return None if is_date or not re.fullmatch(r".*[a-z)] ", before, re.I) or not _opens_with_cause(after, row) else row.meaning
+    if row is None or match[0] in ("PT", "D", "H"):
         return None
     neighbours = [found[1].lower() for found in (_WORD_BEFORE.search(before), _WORD_AFTER.match(after)) if found]
     number = _NUMBER_BEFORE.search(before)
     met = {
-        "": match[0] != "2/2" or (len(neighbours) == 2 and before[-1] == after[0] == " "),
+        "": True,
         "number": number is not None,
         "amount": re.match(r"[ :=]*\d", after) is not None,
-        "part": not number and not before.endswith(("/", "-")) and _opens_with_paired_part(after),
+        "part": not (number and "/" not in number[1]) and not before.endswith(("/", "-")) and _opens_with_paired_part(after),
         "dose": _DOSE.search(match.string) is not None,
     }
     if not met[row.needs] or set(neighbours) & set(row.unless):
@@ -133,7 +147,7 @@ def _wording(match: re.Match[str]) -> str | None:
         case "times":  # "CABG x3" counts vessels, so only after things that happen again
             return _counted(match["times_n"], "time") if _COUNTABLE.search(before) else None
         case "age":
-            return f"{match['age_n']}-year-old" + {"M": " male", "F": " female"}.get(match["sex"], "")
+            return f"{match['age_n']}-year-old" + _SEXES.get(match["sex"], "")
         case "weeks":
             return _counted(match["weeks_n"], "week") if int(match["weeks_n"]) < 40 else None  # else a pressure
         case "range":  # "5-325 mg" is two strengths in one tablet
@@ -144,6 +158,12 @@ def _wording(match: re.Match[str]) -> str | None:
             return "a " + units[match["per_unit"].lower()] if re.search(r"\d ?[a-z/]+$", before, re.I) else None
         case "limit":  # between two numbers it is an arrow: "Cr 2.1 > 1.4"
             return None if re.search(rf"(?<![\w.]){_N} ?$", before) else _LIMITS[match[0].strip()]
+        case "echo":  # pharmacies write "every 4 four hours"
+            return None if re.search(r"[\d.,/]$", before) else match[0].split()[0]
+        case "hourly":
+            return "every " + _counted(match["hourly_n"], "hour")
+        case "person":  # only where a note opens with it; elsewhere 80F is a temperature
+            return None if before else f"{match['person_n']}-year-old{_SEXES[match['person_sex']]}"
         case "fraction":
             return unicodedata.normalize("NFKC", match[0]).replace("⁄", "/")
         case "glued":
@@ -160,6 +180,8 @@ def write_out(text: str) -> WrittenOut:
             continue
         written += text[done : match.start()]
         done = match.end()
+        if text[done : done + len(wording) + 1].lower().strip() == wording and text[done:].strip():
+            done += len(wording) + (text[done] == " ")  # "prn as needed" says it once
         if not written and (match[0][0].isupper() or text.endswith(".")):
             wording = capitalize(wording)
         if written[-1:].isalnum():
@@ -168,6 +190,6 @@ def write_out(text: str) -> WrittenOut:
             wording += " "
         elif match[0].endswith(".") and done == len(text):
             wording += "."
-        edits.append(((len(written), len(written) + len(wording)), match.span()))
+        edits.append(((len(written), len(written) + len(wording)), (match.start(), done)))
         written += wording
     return WrittenOut(written + text[done:], tuple(edits))

@@ -3,9 +3,9 @@
 import json
 import random
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import torch
 from accelerate import Accelerator
@@ -25,6 +25,13 @@ _BATCHES_SORTED_TOGETHER = 200
 _VALIDATIONS = 6
 
 
+class Run(NamedTuple):
+    schedule: Schedule
+    accelerator: Accelerator
+    output: Path
+    fingerprint: str  # ties a checkpoint to its recipe and data
+
+
 def batch_by_length(items: Sequence[T], length: Callable[[T], Any], size: int, rng: random.Random) -> list[list[T]]:
     """Shuffled batches whose items are about as long as each other."""
     shuffled = rng.sample(list(items), len(items))
@@ -35,10 +42,10 @@ def batch_by_length(items: Sequence[T], length: Callable[[T], Any], size: int, r
     return rng.sample(batches, len(batches))
 
 
-def _optimizer(model: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
+def _optimizer(model: nn.Module, schedule: Schedule, resting: Collection[str]) -> torch.optim.Optimizer:
     groups: dict[float, list[Tensor]] = {}
     for name, tensor in model.named_parameters():
-        if tensor.requires_grad:
+        if tensor.requires_grad and name not in resting:
             is_adapter = "lora_" in name or "persona" in name
             groups.setdefault(schedule.learning_rate if is_adapter else schedule.dense_learning_rate, []).append(tensor)
     return torch.optim.AdamW([{"params": params, "lr": rate} for rate, params in groups.items()], fused=True)
@@ -60,12 +67,11 @@ def fit(
     losses: Callable[[T], Losses],
     batches: Sequence[T],
     validation: Sequence[T],
-    schedule: Schedule,
-    accelerator: Accelerator,
-    output: Path,
-    fingerprint: str,
+    run: Run,
+    resting: Collection[str] = (),
 ) -> None:
-    """Trains on the batches in order. The fingerprint ties a checkpoint to its recipe and data."""
+    """Trains on the batches in order, leaving the resting parameters as they are."""
+    schedule, accelerator, output, fingerprint = run
     if not batches:
         raise InputError("The recipe's data holds nothing to train on.")
     if schedule.precision == "bf16":  # or autocast converts every frozen matrix again at every step
@@ -73,7 +79,7 @@ def fit(
             if isinstance(module, nn.Linear) and not module.weight.requires_grad:
                 module.weight = nn.Parameter(module.weight.bfloat16(), requires_grad=False)
     model.to(accelerator.device)
-    optimizer = accelerator.prepare(_optimizer(model, schedule))
+    optimizer = accelerator.prepare(_optimizer(model, schedule, resting))
     scheduler = get_linear_schedule_with_warmup(optimizer, min(40, len(batches) // 10), len(batches))
     output.mkdir(parents=True, exist_ok=True)
     checkpoint = output / "checkpoint.pt"
@@ -87,7 +93,7 @@ def fit(
         scheduler.load_state_dict(state["scheduler"])
         history = state["history"]
 
-    def run(batch: T) -> Losses:
+    def compute(batch: T) -> Losses:
         with accelerator.autocast(), disable_input_dtype_casting(model):
             return losses(batch)
 
@@ -95,17 +101,17 @@ def fit(
     total = len(batches)
     progress = tqdm(range(len(history) + 1, total + 1), initial=len(history), total=total, unit="step", file=sys.stderr)
     for step in progress:
-        parts = run(batches[step - 1])
+        parts = compute(batches[step - 1])
         accelerator.backward(parts["loss"])
-        accelerator.clip_grad_norm_([tensor for tensor in model.parameters() if tensor.requires_grad], 1.0)
+        accelerator.clip_grad_norm_([tensor for group in optimizer.param_groups for tensor in group["params"]], 1.0)
         optimizer.step()
         scheduler.step()
-        optimizer.zero_grad()
+        model.zero_grad()
         history.append({"step": step} | {name: value.item() for name, value in parts.items()})
         progress.set_postfix(loss=f"{history[-1]['loss']:.3f}", refresh=False)
         if validation and (total - step) % max(1, total // _VALIDATIONS) == 0 and step > total // (2 * _VALIDATIONS):
             with torch.no_grad():
-                history[-1]["validation"] = sum(run(batch)["loss"].item() for batch in validation) / len(validation)
+                history[-1]["validation"] = sum(compute(batch)["loss"].item() for batch in validation) / len(validation)
         if step % schedule.checkpoint_steps == 0 or step == total:
             state = {"fingerprint": fingerprint, "history": history, "model": trained_tensors(model)}
             state |= {"optimizer": optimizer.state_dict(), "scheduler": scheduler.state_dict()}

@@ -26,6 +26,7 @@ class Pair:
 
 @dataclass(frozen=True)
 class Example:
+    source: str
     prompt: str
     target: str
     personas: frozenset[Persona]
@@ -101,4 +102,4 @@ def make_example(pair: Pair, rng: random.Random, hint_dropout: float) -> Example
     invented = build_prompt(re.sub(r"(Drug|Num|Name)\d+", "it", target), []).shielded.values()
     if any(word.lower() not in prompt.text.lower() for word in invented):
         return None
-    return Example(prompt.text, target, personas)
+    return Example(pair.source, prompt.text, target, personas)

@@ -2,12 +2,12 @@
 
 import tomllib
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError
 
 from plainmed.errors import InputError
-from plainmed.model.config import ModelConfig
+from plainmed.model.config import ModelConfig, Part
 
 
 class _Section(BaseModel):
@@ -25,7 +25,10 @@ class Schedule(_Section):
 
 
 class Data(_Section):
-    pairs: list[str] = Field(min_length=1)  # glob patterns
+    pairs: list[str] = []  # glob patterns
+    plaba: Path | None = None
+    articles: Path | None = None  # MedQuAD
+    limit: PositiveInt | None = None  # a seeded sample of this many pairs
     held_out: float = Field(0.02, ge=0, lt=1)
     hint_dropout: float = Field(0.03, ge=0, le=1)
 
@@ -40,6 +43,8 @@ class Coherence(_Section):
 class Recipe(_Section):
     output: Path
     start_from: Path | None = None
+    trains: list[Part] = Field(list(get_args(Part)), min_length=1)
+    gate_predictors: NonNegativeFloat = 0.02  # the weight of their loss
     model: ModelConfig = ModelConfig()
     data: Data
     schedule: Schedule = Schedule()

@@ -11,19 +11,23 @@ import torch
 from accelerate import Accelerator
 from accelerate.utils import set_seed
 from torch import Tensor
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, smooth_l1_loss
 from torch.nn.utils.rnn import pad_sequence
 
 from plainmed.model import storage
 from plainmed.model.coherence import NextSentenceJudge, coherence_loss
-from plainmed.model.gensim import Gensim
+from plainmed.model.gensim import Gensim, part_of
 from plainmed.runtime.folder import ModelFolder
 from plainmed.runtime.persona import Persona, persona_ids
-from plainmed.training.loop import Losses, batch_by_length, fit
-from plainmed.training.pairs import Example, Pair, is_held_out, make_example, read_pairs
+from plainmed.training.loop import Losses, Run, batch_by_length, fit
+from plainmed.training.pairs import Example, Pair, is_held_out, make_example
 from plainmed.training.recipe import Coherence, Recipe
+from plainmed.training.sources import gather_pairs
+from plainmed.text.complexity import measure
 
 _IGNORED = -100
+# Of grade, word frequency and depth, to put them on one scale.
+_TYPICAL, _SPREAD = torch.tensor([10.0, 4.5, 2.5]), torch.tensor([5.0, 0.7, 1.2])
 
 
 class _Sentence(NamedTuple):
@@ -33,8 +37,8 @@ class _Sentence(NamedTuple):
 
 
 class SupervisedLoss:
-    def __init__(self, model: Gensim, coherence: Coherence, device: torch.device) -> None:
-        self.model, self.coherence, self.device = model, coherence, device
+    def __init__(self, model: Gensim, coherence: Coherence, gate_weight: float, device: torch.device) -> None:
+        self.model, self.coherence, self.gate_weight, self.device = model, coherence, gate_weight, device
         self.judge = NextSentenceJudge(coherence.judge, device) if coherence.weight else None
 
     def _padded(self, rows: Sequence[Sequence[int]], filler: int) -> Tensor:
@@ -49,17 +53,21 @@ class SupervisedLoss:
         ]
         targets = model.tokenizer([example.target for example in batch], return_offsets_mapping=True)
         labels = self._padded(targets["input_ids"], _IGNORED)
-        logits, states = model(
+        logits, states, complexity = model(
             self._padded(inputs, model.tokenizer.pad_token_id),
             self._padded([[1] * len(row) for row in inputs], 0),
             self._padded([[persona in example.personas for persona in Persona] for example in batch], 0).float(),
             labels,
         )
         entropy = cross_entropy(logits.flatten(0, 1), labels.flatten(), ignore_index=_IGNORED)
-        coherence = self._coherence(batch, targets["offset_mapping"], states.float())
-        if coherence is None:
-            return {"loss": entropy}
-        return {"loss": entropy + self.coherence.weight * coherence, "coherence": coherence}
+        losses = {"loss": entropy}
+        if (coherence := self._coherence(batch, targets["offset_mapping"], states.float())) is not None:
+            losses |= {"loss": losses["loss"] + self.coherence.weight * coherence, "coherence": coherence}
+        if complexity is not None and self.gate_weight:
+            measured = (torch.tensor([measure(example.source) for example in batch]) - _TYPICAL) / _SPREAD
+            error = smooth_l1_loss(complexity.float(), measured.to(self.device))
+            losses |= {"loss": losses["loss"] + self.gate_weight * error, "gate predictors": error}
+        return losses
 
     def _coherence(self, batch: Sequence[Example], offsets: list[list[tuple[int, int]]], states: Tensor) -> Tensor | None:
         if self.judge is None:
@@ -86,10 +94,10 @@ def _batches(pairs: Sequence[Pair], recipe: Recipe, rng: random.Random) -> list[
 
 
 def train_supervised(recipe: Recipe) -> Gensim:
-    pairs = read_pairs(recipe.data.pairs)
+    rng = random.Random(recipe.schedule.seed)
+    pairs = gather_pairs(recipe.data, rng)
     held_out = [pair for pair in pairs if is_held_out(pair.source, recipe.data.held_out)]
     training = [pair for pair in pairs if not is_held_out(pair.source, recipe.data.held_out)]
-    rng = random.Random(recipe.schedule.seed)
     validation = _batches(held_out, recipe, rng)
     batches = [batch for _ in range(recipe.schedule.epochs) for batch in _batches(training, recipe, rng)]
     set_seed(recipe.schedule.seed)
@@ -97,8 +105,9 @@ def train_supervised(recipe: Recipe) -> Gensim:
     model = Gensim(recipe.model)
     if recipe.start_from:
         storage.load_adapters(model, ModelFolder(recipe.start_from))
-    losses = SupervisedLoss(model, recipe.coherence, accelerator.device)
+    losses = SupervisedLoss(model, recipe.coherence, recipe.gate_predictors, accelerator.device)
     fingerprint = hashlib.sha256(repr((recipe, pairs)).encode()).hexdigest()
-    fit(model, losses, batches, validation, recipe.schedule, accelerator, recipe.output, fingerprint)
+    resting = {name for name in storage.trained_tensors(model) if part_of(name) not in recipe.trains}
+    fit(model, losses, batches, validation, Run(recipe.schedule, accelerator, recipe.output, fingerprint), resting)
     storage.save(model, ModelFolder(recipe.output))
     return model

@@ -1,5 +1,7 @@
 """Orders to take a medicine: where the source gives none, the rewrite gives none."""
 
+import re
+
 from plainmed.facts.claims import Claims
 from plainmed.facts.comparison import Comparison
 from plainmed.facts.cues import DATA, Mention
@@ -10,6 +12,8 @@ from plainmed.text.vocabulary import read_lines
 _ORDERS = frozenset("take use give apply put inject instill insert place chew swallow inhale breathe spray rub".split())
 _BEFORE_AN_ORDER = frozenset({",", ":", ";", "and", "then", "also", "please", "you", "should", "must", "can", "may", "will"})
 _NOT_TO_TAKE = frozenset(read_lines(DATA / "not-to-take.txt"))
+_NOT_ASSERTED = frozenset(read_lines(DATA / "not-asserted.txt"))
+_ASSERTING = re.compile(r"(?:^|\. )(?:there (?:is|are|was|were)|(?:you|he|she|the patient) (?:have|has|had|is|are|was))\b", re.I)
 _TO_TAKE = ("take", "start", "restart", "continue", "raise", "lower")
 
 
@@ -42,6 +46,13 @@ def _invites(claims: Claims) -> bool:
 def compare_orders(comparison: Comparison) -> list[Finding]:
     source, rewrite, context = comparison.source, comparison.rewrite, comparison.context
     heading, orders = f'"{context.wording.text}"', _orders(rewrite)
+    asserts = _ASSERTING.search(rewrite.wording.text) and not _ASSERTING.search(source.wording.text)
+    is_fragment = not any(word.key in ("is", "are", "was", "has", "have", "had", "no", "denies") for word in source.words)
+    if asserts and is_fragment and any(word.key in _NOT_ASSERTED for word in context.words) and not rewrite.firm("condition"):
+        said = {word.key[:5] for word in rewrite.words}
+        if not any(word.key[:5] in said for word in context.words if word.key in _NOT_ASSERTED):
+            message = f"The source only lists this under {heading}. The rewrite states it as a fact."
+            return [comparison.finding("heading", Change.CHANGED, message, None, None)]
     if _forbids(context) and not _invites(source):
         if orders:
             message = f"The source lists this under {heading}. The rewrite says {rewrite.quote(orders[0])}."

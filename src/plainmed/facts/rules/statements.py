@@ -32,5 +32,8 @@ def compare_statements(comparison: Comparison) -> list[Finding]:
     findings = []
     for kind in _KINDS:
         dropped = unmet(kind, source, rewrite, moved_to_heading)
-        findings += comparison.differences(kind, dropped, unmet(kind, rewrite, source, comparison.given.mentions))
+        added = unmet(kind, rewrite, source, comparison.given.mentions)
+        if {mention.value for mention in added} == {"left", "right"} and any(m.value == "both" for m in source.of(kind)):
+            added = []  # both sides, named one by one
+        findings += comparison.differences(kind, dropped, added)
     return findings

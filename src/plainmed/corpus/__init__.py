@@ -1,0 +1,1 @@
+"""Public corpora, read from a folder that the user names."""

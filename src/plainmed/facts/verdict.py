@@ -1,0 +1,93 @@
+"""Weighs the rules' findings with the learned verifier's score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple, Protocol
+
+from plainmed.facts.findings import Change, Finding
+from plainmed.facts.passages import find_differences
+from plainmed.facts.verifier_input import verifier_input
+from plainmed.text.glossary import Glossary
+
+
+class Strictness(StrEnum):
+    CHECK = "check"  # someone else's rewrite, where a false alarm costs a reader's time
+    GATE = "gate"  # our own candidate, where it costs only a fallback
+
+
+def _rules(kinds: str, changes: str) -> set[str]:
+    return {f"{kind} {change}" for kind in kinds.split() for change in changes.split()}
+
+
+# No score overrules these.
+_FINAL = _rules("number unit drug side", "dropped added changed") | _rules("route frequency limit swapped heading", "changed")
+FINAL = {
+    Strictness.CHECK: _FINAL,
+    Strictness.GATE: _FINAL
+    | _rules("route frequency limit negation action condition certainty order time level", "dropped changed")
+    | _rules("instruction route limit negation person", "added")
+    | {"shorthand dropped", "name dropped", "limit moved", "meaning moved", "person changed", "amount dropped"},
+}
+
+
+class Passage(NamedTuple):
+    source: str
+    rewrite: str
+    context: str = ""
+    rewrite_context: str | None = None  # None: the source's
+
+
+@dataclass(frozen=True)
+class Calibration:
+    weights: dict[str, float]  # what each rule adds to the verifier's score
+    thresholds: dict[str, float]  # by strictness
+
+    def risk(self, score: float, findings: Sequence[Finding]) -> float:
+        return score + sum(self.weights.get(rule, 0.0) for rule in {finding.rule for finding in findings})
+
+
+class Verifier(Protocol):
+    calibration: Calibration
+
+    def scores(self, inputs: Sequence[tuple[str, str]]) -> list[float | None]:
+        """The log-odds that each rewrite changes a fact, or None for one too long to read whole."""
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Without a verifier, every finding stands."""
+
+    glossary: Glossary
+    verifier: Verifier | None = None
+
+    def differences(self, passage: Passage) -> list[Finding]:
+        if passage.source == passage.rewrite and passage.rewrite_context in (None, passage.context):
+            return []
+        return find_differences(passage.source, passage.rewrite, self.glossary, passage.context, passage.rewrite_context)
+
+    def judge(self, passages: Sequence[Passage], strictness: Strictness) -> list[list[Finding]]:
+        """For each passage, what is wrong with it. An empty list is a pass."""
+        results = [self.differences(passage) for passage in passages]
+        if self.verifier is None:
+            return results
+        undecided = [
+            index
+            for index, (passage, findings) in enumerate(zip(passages, results, strict=True))
+            if passage.source != passage.rewrite and not any(f.rule in FINAL[strictness] for f in findings)
+        ]
+        inputs = [verifier_input(*passages[index][:3], results[index], self.glossary) for index in undecided]
+        calibration = self.verifier.calibration
+        for index, score in zip(undecided, self.verifier.scores(inputs), strict=True):
+            if score is None:
+                results[index] = results[index] or [_doubt(passages[index])] * (strictness == Strictness.GATE)
+            elif calibration.risk(score, results[index]) < calibration.thresholds[strictness]:
+                results[index] = []
+            else:
+                results[index] = results[index] or [_doubt(passages[index])]
+        return results
+
+
+def _doubt(passage: Passage) -> Finding:
+    message = "The rewrite may not mean the same as the source. Read the two side by side."
+    return Finding("meaning", Change.DOUBTFUL, message, (0, len(passage.source)), (0, len(passage.rewrite)))

@@ -1,0 +1,87 @@
+"""Runs a batch of hypotheses to their ends. No row's numbers depend on the others."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import onnxruntime as ort
+
+from plainmed.runtime.drafting import Hypothesis
+
+# Lengths are padded to whole vector registers, which keeps sums in one order whatever the batch.
+ALIGN = 16
+_POSITIONS_A_STEP = 48  # past this, a wrong guess costs more than a right one saves
+_WIDTHS = (3, 8)
+
+
+def padded(rows: Sequence[Sequence[int]], multiple: int = ALIGN) -> np.ndarray:
+    array = np.zeros((len(rows), -(-max(1, *map(len, rows)) // multiple) * multiple), np.int64)
+    for index, row in enumerate(rows):
+        array[index, : len(row)] = row
+    return array
+
+
+class _Batch:
+    """The decoder's inputs. Finished rows are overwritten by the last, so the live ones stay in front."""
+
+    def __init__(self, decoder: ort.InferenceSession, fixed: dict[str, np.ndarray]) -> None:
+        self.decoder, self.fixed = decoder, fixed
+        self.rows, heads, _, size = fixed["memory1"].shape
+        layers = sum(name.startswith("memory") for name in fixed)
+        self.past = np.zeros((layers, self.rows, heads, 2 * ALIGN, size), np.float32)
+        self.names = {item.name for item in decoder.get_inputs()}
+        self.binding: ort.IOBinding | None = None
+
+    def _bind(self) -> ort.IOBinding:
+        binding = self.decoder.io_binding()
+        for name in self.fixed.keys() & self.names:
+            binding.bind_cpu_input(name, self.fixed[name][: self.rows])
+        for index, past in enumerate(self.past[:, : self.rows]):
+            binding.bind_cpu_input(f"past{index}", past)
+            binding.bind_output(f"next{index}", "cpu", 0, np.float32, past.shape, past.ctypes.data)  # in place
+        return binding
+
+    def step(self, ids: np.ndarray, positions: np.ndarray, choices: int) -> np.ndarray:
+        if positions.max() >= (room := self.past.shape[3]):
+            larger = np.zeros((len(self.past), self.rows, self.past.shape[2], room + 2 * ALIGN, self.past.shape[4]), np.float32)
+            larger[:, :, :, :room] = self.past[:, : self.rows]
+            self.past, self.binding = larger, None
+        self.binding = self.binding or self._bind()
+        scores = np.empty((*ids.shape, choices), np.float32)
+        self.binding.bind_cpu_input("ids", ids)
+        self.binding.bind_cpu_input("positions", positions)
+        self.binding.bind_output("scores", "cpu", 0, np.float32, scores.shape, scores.ctypes.data)
+        self.decoder.run_with_iobinding(self.binding)
+        return scores
+
+    def remove(self, row: int) -> None:
+        self.rows -= 1
+        self.binding = None
+        if row != self.rows:
+            self.past[:, row] = self.past[:, self.rows]
+            for array in self.fixed.values():
+                array[row] = array[self.rows]
+
+
+def decode(
+    encoder: ort.InferenceSession, decoder: ort.InferenceSession, hypotheses: Sequence[Hypothesis], personas: np.ndarray, plain: int, end: int
+) -> None:
+    """`plain` is how many choices all hypotheses share; the rest are their own."""
+    prompts = {prompt: row for row, prompt in enumerate(dict.fromkeys(tuple(h.prompt) for h in hypotheses))}
+    mask = padded([[1] * len(prompt) for prompt in prompts])
+    memory = encoder.run(None, {"ids": padded(list(prompts)), "mask": mask})
+    fixed = {f"memory{index}": array for index, array in enumerate(memory)} | {"mask": mask}
+    if len(prompts) < len(hypotheses):  # several tries of one prompt share its encoding
+        fixed = {name: array[[prompts[tuple(h.prompt)] for h in hypotheses]] for name, array in fixed.items()}
+    fixed |= {"own": padded([h.choices[plain:].tolist() for h in hypotheses]), "personas": personas}
+    batch, live = _Batch(decoder, fixed), list(hypotheses)
+    while live:
+        width = min(max(_POSITIONS_A_STEP // len(live), _WIDTHS[0]), _WIDTHS[1])
+        guesses = [hypothesis.guess(width - 1) for hypothesis in live]
+        ids = np.array([[h.tokens[-1], *guess] for h, guess in zip(live, guesses, strict=True)], np.int64)
+        positions = np.array([len(h.tokens) - 1 for h in live], np.int64)[:, None] + np.arange(width)
+        scores = batch.step(ids, positions, plain + fixed["own"].shape[1])
+        for row in reversed(range(len(live))):
+            if live[row].advance(guesses[row], scores[row], end):
+                live[row] = live[-1]
+                live.pop()
+                batch.remove(row)

@@ -1,0 +1,81 @@
+"""Fills a weightless graph from the backbone and our adapters, and quantises it."""
+
+import gzip
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+from safetensors import safe_open
+
+_LARGE = 200_000  # elements; smaller weights are not worth quantising
+
+
+def _weight(origin: dict[str, Any], backbone: Any, adapters: Any) -> np.ndarray:
+    def read(store: Any, key: str) -> np.ndarray:
+        return np.asarray(store.get_tensor(key), np.float32)
+
+    weight = read(backbone, origin["backbone"]) if "backbone" in origin else read(adapters, origin["adapter"])
+    if layer := origin.get("lora"):
+        weight = weight + read(adapters, f"{layer}.lora_B.default.weight") @ read(adapters, f"{layer}.lora_A.default.weight")
+    weight = weight[origin["rows"]] if "rows" in origin else weight
+    return weight.T if origin.get("transpose") else weight
+
+
+class _Rewriter:
+    """Each token's activations get their own scale, so no text can change another's numbers."""
+
+    def __init__(self) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.tensors: dict[str, np.ndarray] = {}
+        self.quantised: set[str] = set()
+
+    def add(self, operator: str, inputs: list[str], output: str, **attributes: Any) -> str:
+        self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+        return output
+
+    def matmul(self, node: onnx.NodeProto, weight: np.ndarray) -> None:
+        (x, name), (y,) = node.input, node.output
+        self.tensors |= {"last_axis": np.array([-1]), "int8_step": np.array(1 / 127, np.float32)}
+        self.tensors |= {"int8_zero": np.array(128, np.uint8), "tiny": np.array(1e-20, np.float32)}
+        if x not in self.quantised:
+            self.quantised.add(x)
+            largest = self.add("ReduceMax", [self.add("Abs", [x], f"{x}:abs"), "last_axis"], f"{x}:largest")
+            scaled = self.add("Div", [x, self.add("Add", [largest, "tiny"], f"{x}:scale")], f"{x}:scaled")
+            self.add("QuantizeLinear", [scaled, "int8_step", "int8_zero"], f"{x}:int8")
+        steps = np.maximum(np.abs(weight).max(0), 1e-20) / 127
+        self.tensors |= {f"{name}:int8": np.rint(weight / steps).astype(np.int8), f"{name}:steps": steps}
+        inputs = [f"{x}:int8", f"{name}:int8", "int8_step", f"{name}:steps", "int8_zero"]
+        self.add("Mul", [self.add("MatMulIntegerToFloat", inputs, f"{y}:scaled_product", domain="com.microsoft"), f"{x}:scale"], y)
+
+    def table(self, node: onnx.NodeProto, weight: np.ndarray) -> None:
+        (name, ids), (y,) = node.input, node.output
+        self.tensors[f"{name}:half"] = weight.astype(np.float16)
+        self.add("Cast", [self.add("Gather", [f"{name}:half", ids], f"{y}:half")], y, to=TensorProto.FLOAT)
+
+
+def fill_graph(graph_file: Path, backbone_file: Path, adapters_file: Path, *, quantise: bool) -> onnx.ModelProto:
+    model = onnx.load_from_string(gzip.decompress(graph_file.read_bytes()))
+    graph, rewriter = model.graph, _Rewriter()
+    origins = {tensor.name: json.loads(tensor.doc_string) for tensor in graph.initializer if tensor.doc_string}
+    with safe_open(backbone_file, "np") as backbone, safe_open(adapters_file, "np") as adapters:
+        for node in graph.node:
+            weights = {name: _weight(origins[name], backbone, adapters) for name in node.input if name in origins}
+            large = [name for name, weight in weights.items() if quantise and weight.size > _LARGE]
+            if node.op_type == "MatMul" and large == [node.input[1]]:
+                rewriter.matmul(node, weights[large[0]])
+            elif node.op_type == "Gather" and large == [node.input[0]]:
+                rewriter.table(node, weights[large[0]])
+            else:
+                rewriter.nodes.append(node)
+                rewriter.tensors |= weights
+    kept = [tensor for tensor in graph.initializer if tensor.name not in origins]
+    filled = helper.make_graph(rewriter.nodes, graph.name, graph.input, graph.output, kept)
+    opsets = [*model.opset_import, helper.make_opsetid("com.microsoft", 1)]
+    model = helper.make_model(filled, opset_imports=opsets, ir_version=model.ir_version)
+    while rewriter.tensors:
+        name, array = rewriter.tensors.popitem()
+        model.graph.initializer.append(numpy_helper.from_array(array, name))
+    return model

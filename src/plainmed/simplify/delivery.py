@@ -1,0 +1,96 @@
+"""Settles each segment's final text, in reading order, so that a term is explained once."""
+
+import re
+from dataclasses import replace
+
+from plainmed.facts.findings import Change, Finding
+from plainmed.facts.verdict import Judge, Passage
+from plainmed.facts.wording import without_courtesies
+from plainmed.runtime.persona import Persona
+from plainmed.simplify.fallback import can_swap, definition, rewrite_by_rule
+from plainmed.simplify.jobs import Job
+from plainmed.simplify.results import Status
+from plainmed.text.entries import Use
+from plainmed.text.glossary import Term
+from plainmed.text.vocabulary import word_set
+from plainmed.text.words import keys, stem
+
+
+def _conveys(text: str, term: Term) -> bool:
+    meaning = {stem(key) for key in keys(term.meaning) if key.isalpha() and key not in word_set("function-words.txt")}
+    return 2 * len(meaning & set(map(stem, keys(text)))) > len(meaning)
+
+
+class Delivery:
+    def __init__(self, judge: Judge) -> None:
+        self.judge = judge
+        self.explained: set[tuple[str, str]] = set()
+        self.courtesies: set[str] = set()
+
+    def _new(self, terms: list[Term]) -> list[Term]:
+        new = {(term.headword, term.meaning): term for term in reversed(terms)}
+        return [term for key, term in reversed(new.items()) if key not in self.explained]
+
+    def _remember(self, terms: list[Term]) -> None:
+        self.explained.update((term.headword, term.meaning) for term in terms)
+
+    def _passes(self, job: Job, text: str) -> bool:
+        return not self.judge.differences(Passage(job.source, text, job.context))
+
+    def _by_rule(self, job: Job) -> str:
+        text = job.written.text
+        keeps_names = Persona.EXPLAIN in job.personas
+        named = [t for t in job.terms if t.use == Use.EXPLAIN or (t.use == Use.SWAP and not can_swap(text, t))]
+        medical = [t for t in job.terms if t.use == Use.SWAP and keeps_names and t.text[-2:] not in ("ly", "ed")]
+        every = [term for term in job.terms if term.use in (Use.EXPLAIN, Use.SWAP)]
+        # Each step changes less than the one before, down to the source itself.
+        for swappable, explain in ((job.terms, self._new(named + medical)), ([], self._new(every)), ([], [])):
+            if self._passes(job, candidate := rewrite_by_rule(text, swappable, explain)):
+                self._remember(explain)
+                return candidate
+        return text if self._passes(job, text) else job.source
+
+    def _with_terms_explained_once(self, job: Job, rewrite: str) -> str:
+        body = without_courtesies(rewrite)
+        courtesy = rewrite[len(body) :]
+        kept = [t for t in job.terms if t.use in (Use.EXPLAIN, Use.SWAP) and re.search(rf"\b{re.escape(t.text)}\b", body, re.I)]
+        new = self._new(kept)
+        for term in kept:
+            if (term.headword, term.meaning) in self.explained:
+                lead = rf"(?:This|That|It|{re.escape(term.text)}) (?:is|means)"
+                body = re.sub(rf"(?<=\.) {lead} (?:an? |the )?{re.escape(term.meaning)}\.", "", body, flags=re.I)
+        missing = [term for term in new if not _conveys(body, term)]
+        self._remember(new)
+        if missing:
+            body = " ".join([body if body.endswith((".", "?", "!")) else body + ".", *map(definition, missing)])
+        return body + courtesy
+
+    def _with_courtesy(self, text: str) -> str:
+        """The model's own kind word, or a general one. None is said twice."""
+        body = without_courtesies(text)
+        options = (text[len(body) :].strip(), "Please ask us if anything is unclear.", "Your questions are always welcome.")
+        courtesy = next((option for option in options if option and option not in self.courtesies), "")
+        self.courtesies.add(courtesy)
+        return f"{body}{'' if body.endswith(('.', '?', '!')) else '.'} {courtesy}" if courtesy else body
+
+    def settle(self, job: Job) -> tuple[str, Status]:
+        if job.rewrite is None:
+            text, status = self._by_rule(job), Status.EXPLAINED
+        else:
+            text, status = self._with_terms_explained_once(job, job.rewrite), Status.REWRITTEN
+        text = self._with_courtesy(text) if Persona.EMPATHIC in job.personas else text
+        return text, Status.UNCHANGED if text == job.source else status
+
+
+def terms_in_source(job: Job) -> tuple[Term, ...]:
+    return tuple(replace(term, span=job.written.original(term.span)) for term in job.terms)
+
+
+def unresolved_shorthand(job: Job, text: str) -> tuple[Finding, ...]:
+    findings = []
+    for term in terms_in_source(job):
+        if term.use == Use.AMBIGUOUS:
+            place = re.search(rf"\b{re.escape(term.text)}\b", text)
+            message = f'"{term.text}" has more than one meaning, so it stays as written. Ask what it means here.'
+            findings.append(Finding("shorthand", Change.DOUBTFUL, message, term.span, place.span() if place else (0, len(text))))
+    return tuple(findings)

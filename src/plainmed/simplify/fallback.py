@@ -1,0 +1,66 @@
+"""The rule-based rewrite: the source's own words and order, with shorthand written out and hard terms made plain."""
+
+import re
+from collections.abc import Sequence
+
+from plainmed.text.edits import Edit, edited
+from plainmed.text.entries import Use
+from plainmed.text.glossary import Term
+from plainmed.text.vocabulary import word_set
+from plainmed.text.words import capitalize, keys
+
+_ARTICLE = re.compile(r"\b(an?) $", re.I)
+_VOWEL_SOUND = re.compile(r"(?!uri|uni|us[eu]|one\b|eu)[aeiou]|hour|x-", re.I)
+_CONDITIONAL = re.compile(r"\b(?:if|unless|when|until|should|call|report|seek|avoid)\b|[:(]", re.I)
+_JOINT = re.compile(r"; +|, (?=(?:but|however|and) (?:he|she|it|they|we|you|I|there|the patient)\b)")
+
+
+def _swap(text: str, term: Term) -> Edit:
+    start, end = term.span
+    before, meaning = text[:start], term.meaning
+    if start == 0 and text[0].isupper():
+        meaning = meaning.upper() if text.isupper() and len(term.text) > 5 else capitalize(meaning)
+    elif text.isupper() and len(text) > 12:
+        meaning = meaning.upper()
+    # "chronic CKD" would give "long-term long-term kidney disease", and "knee arthralgia pain" the like.
+    first, *_, last = [*meaning.split(), meaning.split()[-1]]
+    if before.lower().endswith(f" {first.lower()} ") and first != last:
+        meaning = meaning.removeprefix(first + " ")
+    if re.match(rf" {re.escape(last)}\b", text[end:], re.I) and first != last:
+        meaning = meaning.removesuffix(" " + last)
+    if article := _ARTICLE.search(before[-4:]):
+        if article[1] != "A" or start == 2:  # not the A of "hepatitis A"
+            return (start - len(article[0]), end), f"{article[1][0]}{'n' * bool(_VOWEL_SOUND.match(meaning))} {meaning}"
+    return term.span, meaning
+
+
+def can_swap(text: str, term: Term) -> bool:
+    """A phrase cannot replace a word that shares its neighbours with another, or that is part of a compound."""
+    before, after = text[: term.span[0]], text[term.span[1] :]
+    if term.use != Use.SWAP or re.search(r"\w-$", before) or re.match(r"-\w|['’]s", after):
+        return False
+    words = keys(term.meaning)
+    opens_negation = words[0] in ("no", "not", "without") and re.match(r" (?!and\b|at\b|on\b|with\b|in\b|to\b|for\b|but\b)\w", after)
+    is_phrase = any(word in word_set("function-words.txt") for word in words[1:-1])
+    shares_head = is_phrase and " " in term.text and re.search(r"\b(?:or|and) $", before)
+    return not opens_negation and not shares_head
+
+
+def _split(text: str) -> str:
+    """A sentence for each independent clause. After a condition or a colon the clauses belong together."""
+    if _CONDITIONAL.search(text) or not text.endswith("."):
+        return text
+    parts = [part.removeprefix("and ") for part in _JOINT.split(text)]
+    return ". ".join([parts[0], *map(capitalize, parts[1:])])
+
+
+def definition(term: Term) -> str:
+    return f'"{capitalize(term.text)}" means {term.meaning}.'
+
+
+def rewrite_by_rule(text: str, terms: Sequence[Term], to_explain: Sequence[Term]) -> str:
+    """`text` is already written out. Terms to explain keep their names; other terms are swapped where they can be."""
+    edits = [_swap(text, term) for term in terms if term not in to_explain and can_swap(text, term)]
+    if not text.endswith((".", "?", "!")):  # a heading, cell or list item has no room for another sentence
+        return edited(text, edits + [((term.span[1], term.span[1]), f" ({term.meaning})") for term in to_explain])
+    return " ".join([_split(edited(text, edits)), *map(definition, to_explain)])

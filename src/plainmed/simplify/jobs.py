@@ -1,0 +1,63 @@
+"""A segment on its way through the pipeline."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from plainmed.runtime.persona import Persona
+from plainmed.runtime.prompt import Prompt, build_prompt
+from plainmed.text.document import Role
+from plainmed.text.entries import Use
+from plainmed.text.glossary import Glossary, Term
+from plainmed.text.readability import count_sentences
+from plainmed.text.shorthand import WrittenOut, write_out
+from plainmed.text.words import capitalize
+
+_PLAIN_WORDS, _PLAIN_GRADE = 16, 9.0
+_FEWEST_WORDS = 4  # on less, the model has too little to go on and invents the rest
+_CLAUSE_JOINT = re.compile(r"; +|, (?=(?:but|however,?|and|so) (?:he|she|it|they|we|you|I|there|the|his|her)\b)")
+
+
+@dataclass(eq=False)
+class Job:
+    source: str
+    headings: tuple[str, ...]
+    glossary: Glossary
+    role: Role = Role.SENTENCE
+    personas: frozenset[Persona] = frozenset({Persona.PLAIN})
+    rewrite: str | None = None  # set only to text that passed the check
+    rejected: list[str] = field(default_factory=list)
+
+    @property
+    def context(self) -> str:
+        return " ".join(self.headings)
+
+    @cached_property
+    def written(self) -> WrittenOut:
+        return write_out(self.source)
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        """Their spans are in the written-out text."""
+        return self.glossary.find(self.written.text, self.context)
+
+    @cached_property
+    def prompt(self) -> Prompt:
+        hints = [(term.span, term.meaning) for term in self.terms if term.use != Use.AMBIGUOUS]
+        return build_prompt(self.written.text, hints, self.headings[-1] if self.headings else "")
+
+    @cached_property
+    def needs_model(self) -> bool:
+        counts = count_sentences([self.written.text])
+        if self.role not in (Role.SENTENCE, Role.ITEM) or counts.words < _FEWEST_WORDS:
+            return False
+        has_terms = any(term.use != Use.AMBIGUOUS for term in self.terms)
+        is_dense = counts.words > _PLAIN_WORDS or (counts.grade > _PLAIN_GRADE and counts.long_words > 1)
+        return has_terms or is_dense or bool(self.written.edits) or ";" in self.source
+
+    def clauses(self) -> list["Job"]:
+        """The independent clauses as sentences of their own, if there are several."""
+        parts = [part.removeprefix("and ") for part in _CLAUSE_JOINT.split(self.source)]
+        if len(parts) < 2 or re.search(r"[:(]|^(?:if|when|unless)\b", parts[0], re.I):
+            return []
+        return [Job(capitalize(part.rstrip(".")) + ".", self.headings, self.glossary) for part in parts]
