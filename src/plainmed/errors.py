@@ -11,3 +11,7 @@ class InputError(PlainmedError, ValueError):
 
 class ModelError(PlainmedError):
     """A model cannot be downloaded, built or loaded."""
+
+
+class TooLargeError(InputError):
+    """An input is over a stated limit."""

@@ -75,7 +75,10 @@ def _stems(phrase: Sequence[str]) -> list[str]:
 
 
 def is_kept(term: Term, other: Wording) -> bool:
-    wanted, theirs = " ".join(_stems(keys(term.text))), " ".join(_stems([word.key for word in other.words]))
+    wanted, theirs = (
+        " ".join(key.removesuffix("s") for key in phrase if key not in _SKIPPED)
+        for phrase in (keys(term.text), [word.key for word in other.words])
+    )
     return f" {wanted} " in f" {theirs} " or any(term.headword == found.headword for found in other.terms)
 
 

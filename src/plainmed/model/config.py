@@ -18,3 +18,10 @@ class ModelConfig:
     persona_tokens: bool = True
     persona_vectors: bool = True  # Eq. 8
     rank: int = 32
+
+
+@dataclass(frozen=True)
+class VerifierConfig:
+    backbone: str = "cross-encoder/nli-deberta-v3-small"
+    revision: str | None = None
+    rank: int = 32

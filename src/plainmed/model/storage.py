@@ -6,8 +6,9 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from plainmed.errors import ModelError
-from plainmed.model.config import ModelConfig
+from plainmed.model.config import ModelConfig, VerifierConfig
 from plainmed.model.gensim import Gensim
+from plainmed.model.verifier import FactVerifier
 from plainmed.runtime.folder import ModelFolder
 
 
@@ -28,12 +29,18 @@ def load_adapters(model: nn.Module, folder: ModelFolder) -> None:
     model.load_state_dict(shared, strict=False)
 
 
-def save(model: Gensim, folder: ModelFolder) -> None:
+def save(model: Gensim | FactVerifier, folder: ModelFolder) -> None:
     folder.write_config(asdict(model.config))
     save_adapters(model, folder)
 
 
 def load(folder: ModelFolder) -> Gensim:
     model = Gensim(ModelConfig(**folder.read_config()))
+    load_adapters(model, folder)
+    return model.eval()
+
+
+def load_verifier(folder: ModelFolder) -> FactVerifier:
+    model = FactVerifier(VerifierConfig(**folder.read_config()))
     load_adapters(model, folder)
     return model.eval()

@@ -16,11 +16,6 @@ from plainmed.text.vocabulary import word_set
 from plainmed.text.words import keys, stem
 
 
-def _conveys(text: str, term: Term) -> bool:
-    meaning = {stem(key) for key in keys(term.meaning) if key.isalpha() and key not in word_set("function-words.txt")}
-    return 2 * len(meaning & set(map(stem, keys(text)))) > len(meaning)
-
-
 class Delivery:
     def __init__(self, judge: Judge) -> None:
         self.judge = judge
@@ -59,7 +54,7 @@ class Delivery:
             if (term.headword, term.meaning) in self.explained:
                 lead = rf"(?:This|That|It|{re.escape(term.text)}) (?:is|means)"
                 body = re.sub(rf"(?<=\.) {lead} (?:an? |the )?{re.escape(term.meaning)}\.", "", body, flags=re.I)
-        missing = [term for term in new if not _conveys(body, term)]
+        missing = [term for term in new if not term.is_conveyed_by(body)]
         self._remember(new)
         if missing:
             body = " ".join([body if body.endswith((".", "?", "!")) else body + ".", *map(definition, missing)])

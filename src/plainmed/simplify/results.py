@@ -12,6 +12,7 @@ class Status(StrEnum):
     REWRITTEN = "rewritten"  # by the model or from a dosing line's parse, and checked
     EXPLAINED = "explained"  # the fallback: the source's own words, with shorthand and terms made plain
     UNCHANGED = "unchanged"
+    EDITED = "edited"  # by a person, on the web page
 
 
 @dataclass(frozen=True)

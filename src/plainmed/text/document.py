@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from plainmed.text.lines import LABEL, Block, Kind, split_blocks
+from plainmed.text.medicines import find_medicines
 from plainmed.text.sentences import split_sentences
-from plainmed.text.words import Span
+from plainmed.text.words import Span, zipf
 
 _CELL = re.compile(r"[^|\t]+")
+_BROKEN_WORD = re.compile(r"\b([A-Za-z]{2,30})-\n\s*([a-z]{2,30})")
 _LABEL_WORDS = 5
 _TITLE_WORDS = 5
 _DEEPEST_LIST = 6
@@ -48,19 +50,26 @@ class Document:
         return "".join(pieces) + self.text[done:]
 
 
+def _rejoined(broken: re.Match[str]) -> str:
+    """A word split over two lines loses its hyphen, unless it is a compound of two words."""
+    head, tail = broken[1].lower(), broken[2]
+    is_word = zipf(head + tail) > 2 or find_medicines([head + tail]) or min(zipf(head), zipf(tail)) < 2.5
+    return f"{broken[1]}{'' if is_word else '-'}{tail}"
+
+
 class _Reader:
     def __init__(self, text: str) -> None:
         self.text = text
         self.section = 0
-        self.heading: tuple[str, ...] = ()
+        self.headings: list[tuple[int, str]] = []
         self.lead_in: tuple[str, ...] = ()
         self.lead_in_used = False
         self.parents: list[tuple[int, str]] = []
         self.columns: list[str] = []
 
     def _segment(self, start: int, end: int, role: Role, *nearest: str) -> Segment:
-        words = " ".join(re.sub(r"(?<=[a-z])-\n\s*(?=[a-z])", "-", self.text[start:end]).split())
-        context = (*self.heading, *self.lead_in, *(text for _, text in self.parents), *nearest)
+        words = " ".join(_BROKEN_WORD.sub(_rejoined, self.text[start:end]).split())
+        context = (*(text for _, text in self.headings), *self.lead_in, *(text for _, text in self.parents), *nearest)
         return Segment(words, (start, end), role, tuple(part[-200:] for part in context if part), self.section)
 
     def read(self, block: Block, following: Block | None) -> Iterator[Segment]:
@@ -77,9 +86,9 @@ class _Reader:
             yield from self._row(block)
         elif block.kind == Kind.HEADING:
             self.section += 1
-            self.heading = self.lead_in = ()
+            self.headings, self.lead_in = [above for above in self.headings if 0 < above[0] < block.indent], ()
             yield (heading := self._segment(block.start, block.end, Role.HEADING))
-            self.heading = (heading.text,)
+            self.headings.append((block.indent, heading.text))
         else:
             yield from self._prose(block, following)
 

@@ -1,6 +1,5 @@
 """Glossary entries: the package's own, the ambiguous shorthand, and a user's CSV file."""
 
-import csv
 import io
 from enum import StrEnum
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 from plainmed.errors import InputError
 from plainmed.text.reading import read_text
+from plainmed.text.tables import read_csv
 from plainmed.text.vocabulary import DATA, read_table, split_list
 
 _TERM_HEADERS = ("term", "word", "terms", "abbreviation", "phrase")
@@ -47,14 +47,8 @@ def ambiguous_entries() -> list[Entry]:
     return [Entry(row["term"], Use.AMBIGUOUS, row["sense"], when=_cues(row["when"])) for row in rows]
 
 
-def _header(line: str) -> tuple[str, list[str]] | None:
-    """The separator and column names, if this line is the header."""
-    for separator in ",;\t|":
-        names = [name.strip().lower() for name in next(csv.reader([line], delimiter=separator), [])]
-        names = ["term" if n in _TERM_HEADERS else "meaning" if n in _MEANING_HEADERS else n for n in names]
-        if {"term", "meaning"} <= set(names):
-            return separator, names
-    return None
+def _column(name: str) -> str:
+    return "term" if name in _TERM_HEADERS else "meaning" if name in _MEANING_HEADERS else name
 
 
 def _user_entry(row: dict[str, str], place: str) -> Entry:
@@ -71,21 +65,17 @@ def _user_entry(row: dict[str, str], place: str) -> Entry:
 def read_user_entries(path: Path) -> list[Entry]:
     """A CSV file with the columns term and meaning, and optionally use, plural and when."""
     lines = io.StringIO(read_text(path))
-    try:
-        header = next(((number, found) for number, line in enumerate(lines, 1) if (found := _header(line))), None)
-        if header is None:
-            raise InputError(f"{path}: a glossary needs a header row with the columns term and meaning.")
-        offset, (separator, names) = header
-        entries: dict[tuple[str, tuple[str, ...]], Entry] = {}
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-        for row in reader:
-            cells, place = [" ".join(cell.split()) for cell in row], f"{path}, line {offset + reader.line_num}"
-            if any(cells[len(names) :]):
-                raise InputError(f"{place}: more cells than columns. Quote a meaning that holds {separator!r}.")
-            if any(cells) and _header(separator.join(cells)) is None:
-                entry = _user_entry(dict(zip(names, cells, strict=False)), place)
-                if entries.setdefault((entry.term, entry.when), entry) != entry:
-                    raise InputError(f"{place}: this term already has another meaning. Set them apart with 'when'.")
-    except csv.Error as error:
-        raise InputError(f"{path} is not valid CSV: {error}.") from error
+    wanted = "the columns term and meaning"
+    table = read_csv(lines, lambda names: {"term", "meaning"} <= set(map(_column, names)), str(path), wanted)
+    names = [_column(name.lower()) for name in table.columns]
+    entries: dict[tuple[str, tuple[str, ...]], Entry] = {}
+    for line, row in table.rows:
+        cells, place = [" ".join(cell.split()) for cell in row], f"{path}, line {line}"
+        if any(cells[len(names) :]):
+            raise InputError(f"{place}: more cells than columns. Quote a meaning that holds {table.separator!r}.")
+        if any(cell.count("\n") > 1 and table.separator in cell for cell in row):
+            raise InputError(f"{place}: a cell runs over several rows. Is a quotation mark left open?")
+        entry = _user_entry(dict(zip(names, cells, strict=False)), place)
+        if entries.setdefault((entry.term, entry.when), entry) != entry:
+            raise InputError(f"{place}: this term already has another meaning. Set them apart with 'when'.")
     return list(entries.values())

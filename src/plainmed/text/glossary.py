@@ -8,6 +8,7 @@ from functools import cache
 from plainmed.text.entries import Entry, Use, ambiguous_entries, builtin_entries
 from plainmed.text.medicines import find_medicines
 from plainmed.text.units import units
+from plainmed.text.vocabulary import word_set
 from plainmed.text.words import PhraseIndex, Span, Token, keys, stem, tokenize, zipf
 
 _PLURALS = (("is", "es"), ("us", "i"), ("um", "a"), ("a", "ae"), ("ex", "ices"), ("y", "ies"))
@@ -24,6 +25,11 @@ class Term:
     meaning: str  # for ambiguous shorthand, its readings
     use: Use
     headword: str
+
+    def is_conveyed_by(self, text: str) -> bool:
+        """Whether a text holds most of the meaning's words."""
+        meaning = {stem(key) for key in keys(self.meaning) if key.isalpha() and key not in word_set("function-words.txt")}
+        return 3 * len(meaning & set(map(stem, keys(text)))) >= 2 * len(meaning) > 0
 
 
 def _plural_forms(word: str) -> list[str]:

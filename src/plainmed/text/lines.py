@@ -36,7 +36,7 @@ class Block:
     kind: Kind
     start: int  # after any indent or list marker
     end: int
-    indent: int = 0
+    indent: int = 0  # of a heading: its level, or 0 if it has no # marks
 
 
 def _has_medicine(line: str) -> bool:
@@ -85,7 +85,7 @@ def split_blocks(text: str) -> list[Block]:
         assert marker is not None  # every part of the pattern is optional
         body = line[marker.end() :].strip()
         kind = _kind(line, marker, body)
-        indent = len(line) - len(line.lstrip())
+        indent = (marker["heading"] or "").count("#") if kind == Kind.HEADING else len(line) - len(line.lstrip())
         start, end = match.start() + marker.end(), match.start() + max(marker.end(), len(line.rstrip()))
         if blocks and blocks[-1].kind in (Kind.PARAGRAPH, Kind.ITEM, Kind.HEADING) and not marker["heading"]:
             last = blocks[-1]

@@ -68,3 +68,10 @@ def export_generator(folder: ModelFolder) -> None:
     if model.config.domain_backbone or bool(getattr(model.backbone, "final_logits_bias", torch.zeros(1)).any()):
         raise InputError("Only a model on one backbone, without an output bias, can be exported.")
     _export(model, folder)
+
+
+def export_verifier(folder: ModelFolder) -> None:
+    model = storage.load_verifier(folder)
+    inputs = {"ids": torch.full((3, 7), 5), "mask": torch.ones(3, 7, dtype=torch.long)}
+    shapes = dict.fromkeys(inputs, {0: "rows", 1: "input"})  # noqa: RUF024 (never changed)
+    export_graph(model, inputs, shapes, ["scores"], merge_adapters(model, folder), folder.graph("verifier"))

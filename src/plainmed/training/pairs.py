@@ -14,6 +14,11 @@ from plainmed.errors import InputError
 from plainmed.runtime.persona import Persona
 from plainmed.runtime.prompt import Hint, build_prompt
 from plainmed.text.shorthand import write_out
+from plainmed.text.entries import Use
+from plainmed.text.glossary import Glossary
+from plainmed.text.words import zipf
+
+_FAMILIAR = 3.2  # a rewrite may leave a word this common unexplained
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,17 @@ def _hints(text: str, terms: Iterable[tuple[str, str]]) -> list[Hint]:
     return hints
 
 
+def _with_glossary(hints: list[Hint], text: str, pair: Pair, rewrite: str) -> list[Hint]:
+    """In use the hints come from the glossary, so its wording is taught wherever the rewrite fits it."""
+    result = dict(hints)
+    for term in Glossary().find(text, pair.context):
+        overlaps = [span for span in result if span[0] < term.span[1] and term.span[0] < span[1]]
+        is_passed_over = not overlaps and term.text.lower() in rewrite.lower() and zipf(term.text.lower()) > _FAMILIAR
+        if term.use != Use.AMBIGUOUS and overlaps in ([], [term.span]) and (term.is_conveyed_by(rewrite) or is_passed_over):
+            result[term.span] = term.meaning
+    return list(result.items())
+
+
 def _target(pair: Pair, rng: random.Random) -> tuple[str, frozenset[Persona]]:
     """One of the pair's rewrites. Closing sentences combine with any body."""
     plain = pair.rewrites[Persona.PLAIN]
@@ -91,9 +107,9 @@ def _target(pair: Pair, rng: random.Random) -> tuple[str, frozenset[Persona]]:
 def make_example(pair: Pair, rng: random.Random, hint_dropout: float) -> Example | None:
     """None for a pair that would teach the model to drop or invent a copy-only word."""
     text = write_out(pair.source).text
-    hints = _hints(text, pair.terms)
-    prompt = build_prompt(text, [hint for hint in hints if rng.random() >= hint_dropout], pair.context)
     rewrite, personas = _target(pair, rng)
+    hints = _with_glossary(_hints(text, pair.terms), text, pair, rewrite)
+    prompt = build_prompt(text, [hint for hint in hints if rng.random() >= hint_dropout], pair.context)
     target = prompt.shield(write_out(rewrite).text)
     explained = " ".join(text[start:end] for (start, end), _ in hints)
     for name, original in prompt.shielded.items():

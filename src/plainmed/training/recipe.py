@@ -7,7 +7,8 @@ from typing import Literal, get_args
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError
 
 from plainmed.errors import InputError
-from plainmed.model.config import ModelConfig, Part
+from plainmed.model.config import ModelConfig, Part, VerifierConfig
+from plainmed.text.reading import read_text
 
 
 class _Section(BaseModel):
@@ -51,11 +52,30 @@ class Recipe(_Section):
     coherence: Coherence = Coherence()
 
 
-def read_recipe(path: Path) -> Recipe:
+class Labels(_Section):
+    rewrites: list[str] = []  # by other writers; these set the threshold of `check`
+    candidates: list[str] = []  # by our own model; these set the threshold of the gate
+    pairs: list[str] = []  # good pairs, each also given one corruption
+    pair_limit: PositiveInt = 1000
+    held_out: float = Field(0.12, gt=0, lt=1)
+    false_alarms: float = Field(0.07, gt=0, lt=1)  # the share of good rewrites that `check` may flag
+    misses: float = Field(0.02, gt=0, lt=1)  # the share of bad candidates that the gate may pass
+
+
+class VerifierRecipe(_Section):
+    output: Path
+    start_from: Path | None = None
+    verifier: VerifierConfig
+    data: Labels
+    schedule: Schedule = Schedule()
+
+
+def read_recipe(path: Path) -> Recipe | VerifierRecipe:
     try:
-        return Recipe.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+        table = tomllib.loads(read_text(path))
+        return VerifierRecipe.model_validate(table) if "verifier" in table else Recipe.model_validate(table)
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
-    except ValueError as error:
-        raise InputError(f"{path} is not TOML in UTF-8: {error}.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not TOML: {error}.") from error

@@ -47,7 +47,7 @@ def _compare_scopes(comparison: Comparison) -> list[Finding]:
         after = theirs.get(stem, {})
         if not after or before.keys() == after.keys() or Polarity.EITHER in before.keys() | after.keys():
             continue
-        if heading_denies and Polarity.YES in before:
+        if heading_denies and not source.firm("negation"):
             continue
         new = next((polarity for polarity in after if polarity not in before), next(iter(after)))
         old = next((polarity for polarity in before if polarity not in after), next(iter(before)))

@@ -1,0 +1,5 @@
+import sys
+
+from plainmed.cli.main import main
+
+sys.exit(main())

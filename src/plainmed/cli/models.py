@@ -1,0 +1,23 @@
+"""The options that choose a model and a glossary."""
+
+import argparse
+from pathlib import Path
+
+from plainmed.cli.console import add_glossary
+from plainmed.simplify.simplifier import Simplifier
+
+
+def add_model_options(parser: argparse.ArgumentParser) -> None:
+    add_glossary(parser)
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--model", type=Path, metavar="FOLDER", help="a model made by `plainmed train`")
+    choice.add_argument("--endpoint", metavar="URL", help="an OpenAI-compatible server, to which the text is sent")
+    parser.add_argument("--endpoint-model", default="default", metavar="NAME", help="the model's name on that server")
+
+
+def make_simplifier(options: argparse.Namespace) -> Simplifier:
+    if options.endpoint:
+        from plainmed.runtime.endpoint import EndpointGenerator
+
+        return Simplifier(options.glossary, EndpointGenerator(options.endpoint, options.endpoint_model))
+    return Simplifier(options.glossary, options.model)

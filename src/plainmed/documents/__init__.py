@@ -1,0 +1,1 @@
+"""Readers and writers. A reader gives layout text: # headings, - items, | table | rows |, and paragraphs."""

@@ -1,0 +1,36 @@
+"""The factual discriminator: an entailment model with adapters, read as one score."""
+
+from typing import Any
+
+from peft import LoraConfig, inject_adapter_in_model
+from torch import Tensor, nn
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from plainmed.errors import InputError
+from plainmed.model.backbones import layers_of
+from plainmed.model.config import VerifierConfig
+
+
+class FactVerifier(nn.Module):
+    def __init__(self, config: VerifierConfig) -> None:
+        super().__init__()
+        self.config = config
+        self.tokenizer: Any = AutoTokenizer.from_pretrained(config.backbone, revision=config.revision)
+        self.backbone: Any = AutoModelForSequenceClassification.from_pretrained(config.backbone, revision=config.revision)
+        labels = {name.lower(): int(number) for number, name in self.backbone.config.id2label.items()}
+        if "entailment" not in labels:
+            raise InputError(f"A verifier starts from an entailment model, and {config.backbone} has no such label.")
+        self.entailment = labels.pop("entailment")
+        self.others = sorted(labels.values())
+        layers = set(layers_of(self.backbone.base_model).modules())
+        targets = [name for name, module in self.named_modules() if isinstance(module, nn.Linear) and module in layers]
+        inject_adapter_in_model(LoraConfig(r=config.rank, lora_alpha=config.rank, target_modules=targets), self)
+        self.head = nn.Linear(1, 1)
+        nn.init.constant_(self.head.weight, 0.5)  # the published model is far too sure of itself on our task
+        nn.init.zeros_(self.head.bias)
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """The log-odds that a fact changed."""
+        logits = self.backbone(input_ids=ids, attention_mask=mask).logits.float()
+        odds = logits[:, self.others].logsumexp(-1) - logits[:, self.entailment]
+        return odds * self.head.weight[0, 0] + self.head.bias[0]
