@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from plainmed import Simplifier
+from plainmed.cli.main import main
+
 settings.register_profile("quick", derandomize=True, max_examples=120, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -26,15 +29,26 @@ def tiny(tmp_path_factory, pairs_file):
 
     raw = ByteLevelBPETokenizer()
     texts = [json.loads(line)["plain"] for line in pairs_file.read_text("utf-8").splitlines()]
-    raw.train_from_iterator(texts, vocab_size=500, special_tokens=["<s>", "<pad>", "</s>", "<unk>"], show_progress=False)
+    raw.train_from_iterator(
+        texts, vocab_size=500, special_tokens=["<s>", "<pad>", "</s>", "<unk>"], show_progress=False
+    )
     raw.post_processor = processors.TemplateProcessing("$A </s>", "$A </s> $B </s>", [("</s>", 2)])
     special = {"pad_token": "<pad>", "eos_token": "</s>", "unk_token": "<unk>"}
     tokenizer = hf.PreTrainedTokenizerFast(tokenizer_object=raw._tokenizer, **special)
     ids = {"vocab_size": 500, "pad_token_id": 1, "eos_token_id": 2}
     bert = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 48, **ids}
-    bart = {f"{stack}_{key}": value for stack in ("encoder", "decoder") for key, value in (("layers", 2), ("attention_heads", 4), ("ffn_dim", 48))}
+    bart = {
+        f"{stack}_{key}": value
+        for stack in ("encoder", "decoder")
+        for key, value in (("layers", 2), ("attention_heads", 4), ("ffn_dim", 48))
+    }
     t5 = {"d_kv": 8, "d_ff": 48, "num_layers": 2, "num_heads": 4, "feed_forward_proj": "gated-gelu"}
-    deberta = {"relative_attention": True, "position_buckets": 16, "pos_att_type": ["p2c", "c2p"], "pooler_hidden_size": 32}
+    deberta = {
+        "relative_attention": True,
+        "position_buckets": 16,
+        "pos_att_type": ["p2c", "c2p"],
+        "pooler_hidden_size": 32,
+    }
     labels = {"id2label": {0: "contradiction", 1: "entailment", 2: "neutral"}}
     torch.manual_seed(0)
     models = {
@@ -59,3 +73,39 @@ def tiny(tmp_path_factory, pairs_file):
 def private_cache(tmp_path, monkeypatch):
     monkeypatch.setattr("plainmed.runtime.cache.HF_ASSETS_CACHE", tmp_path / "cache")
     return tmp_path / "cache"
+
+
+class Scripted:
+    """A generator that says the given texts, one an attempt."""
+
+    def __init__(self, *texts):
+        self.texts, self.requests = texts, []
+
+    def generate(self, requests):
+        self.requests += requests
+        return [self.texts[request.attempt] if request.attempt < len(self.texts) else None for request in requests]
+
+
+@pytest.fixture
+def scripted():
+    return Scripted
+
+
+@pytest.fixture(scope="session")
+def by_rule():
+    """A simplifier whose model never answers."""
+    return Simplifier(model=Scripted())
+
+
+@pytest.fixture(scope="session")
+def simplifier():
+    return Simplifier()
+
+
+@pytest.fixture
+def cli(capfd):
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return status, *capfd.readouterr()
+
+    return run

@@ -16,11 +16,15 @@ def add_format(parser: argparse.ArgumentParser) -> None:
 
 
 def add_glossary(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--glossary", type=Path, metavar="FILE", help="your own terms: CSV with the columns term and meaning")
+    parser.add_argument(
+        "--glossary", type=Path, metavar="FILE", help="your own terms: CSV with the columns term and meaning"
+    )
 
 
 def add_persona(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--persona", action="append", default=[], choices=list(map(str, Persona)), help="may be repeated")
+    parser.add_argument(
+        "--persona", action="append", default=[], choices=list(map(str, Persona)), help="may be repeated"
+    )
 
 
 def read_input(name: str) -> str:

@@ -30,7 +30,10 @@ def _show_table(report: dict[str, Any]) -> None:
     row("", [*systems, *(f"p against {name}" for name in others)])
     for key in report["intervals"]:
         form = ".3f" if key == "bertscore" else ".2f"
-        cells = [f"{s[key]:{form}} ({s['intervals'][key][0]:{form}}-{s['intervals'][key][1]:{form}})" for s in systems.values()]
+        cells = [
+            f"{s[key]:{form}} ({s['intervals'][key][0]:{form}}-{s['intervals'][key][1]:{form}})"
+            for s in systems.values()
+        ]
         row(key, cells + [f"{report[name]['p'][key]:.3f}" for name in others])
     show(f"\nThe {report['edited_sentences']} whose reference differs from the source")
     for key in report["edited"]:

@@ -7,11 +7,13 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from plainmed.cli import check, evaluate, grade, simplify, train
+from plainmed.cli import batch, check, evaluate, grade, serve, simplify, train
 from plainmed.errors import InputError, PlainmedError
 
-_COMMANDS = (simplify, check, grade, train, evaluate)
-_EXTRAS = dict.fromkeys(("torch", "transformers", "peft", "accelerate", "matplotlib", "onnxscript"), "train") | {"ray": "ray"}
+_COMMANDS = (simplify, check, grade, batch, serve, train, evaluate)
+_EXTRAS = dict.fromkeys(("torch", "transformers", "peft", "accelerate", "matplotlib", "onnxscript"), "train") | {
+    "ray": "ray"
+}
 FAILED = 2  # 1 is `check`'s answer that a fact changed
 
 
@@ -25,7 +27,9 @@ def _run(arguments: Sequence[str] | None) -> int:
     parser.add_argument("--version", action="version", version=version("plainmed"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for module in _COMMANDS:
-        command = commands.add_parser(module.__name__.rpartition(".")[2], help=module.__doc__, description=module.__doc__)
+        command = commands.add_parser(
+            module.__name__.rpartition(".")[2], help=module.__doc__, description=module.__doc__
+        )
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     options = parser.parse_args(arguments)

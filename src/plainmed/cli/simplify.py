@@ -28,7 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _report(result: Result) -> None:
     """By position only: standard error often ends up in a log."""
     counts = Counter(segment.status for segment in result.segments)
-    tell(", ".join(f"{counts[status]} {status}" for status in (Status.REWRITTEN, Status.EXPLAINED, Status.UNCHANGED)) + ".")
+    tell(
+        ", ".join(f"{counts[status]} {status}" for status in (Status.REWRITTEN, Status.EXPLAINED, Status.UNCHANGED))
+        + "."
+    )
     seen, places = Counter[int](), dict[str, list[str]]()
     on_line = Counter(segment.line for segment in result.segments if segment.role != "label")
     for segment in result.segments:
@@ -54,7 +57,9 @@ def run(options: argparse.Namespace) -> int:
         raise InputError(f"A {kind} file cannot be shown in a terminal. Name a file with -o.")
     document = read_document(read_input(options.file))
     segments = make_simplifier(options).stream(document, options.persona)
-    result = assemble(document, tqdm(segments, total=len(document.segments), unit="sentence", delay=3, leave=False, disable=None))
+    result = assemble(
+        document, tqdm(segments, total=len(document.segments), unit="sentence", delay=3, leave=False, disable=None)
+    )
     data = to_bytes(document, result, kind, options.layout)
     if output:
         with replacing(output) as partial:

@@ -24,7 +24,9 @@ def with_lists(elements: Sequence[Element]) -> Iterator[Element | list[ListNode]
     """The elements, with each run of items as a tree."""
     roots: list[ListNode] = []
     for element in elements:
-        if roots and (element.kind != "item" or (element.level == 0 and bool(element.marker) != bool(roots[0].item.marker))):
+        if roots and (
+            element.kind != "item" or (element.level == 0 and bool(element.marker) != bool(roots[0].item.marker))
+        ):
             yield roots
             roots = []
         if element.kind != "item":

@@ -21,7 +21,9 @@ def read_bytes(data: bytes, extension: str, name: str = "The file") -> Extracted
     if len(data) > MAX_FILE_BYTES:
         raise TooLargeError(f"{name} is over the limit of {MAX_FILE_BYTES >> 20} MB. Split it into parts.")
     if extension.lower() in _UNREADABLE:
-        raise InputError(f"{name} is a {extension} file, which cannot be read. Save its text as PDF, Word (.docx) or plain text.")
+        raise InputError(
+            f"{name} is a {extension} file, which cannot be read. Save its text as PDF, Word (.docx) or plain text."
+        )
     kind = "pdf" if data.startswith(b"%PDF-") else FORMATS.get(extension.lower(), "text")
     if kind == "text":
         return Extracted(decode(data, name))

@@ -29,7 +29,9 @@ class Metric:
 
 
 def _sari_parts(name: str, parts: np.ndarray) -> dict[str, float]:
-    return {name: parts.mean()} | {f"{name}_{operation}": part for operation, part in zip(sari.OPERATIONS, parts, strict=True)}
+    return {name: parts.mean()} | {
+        f"{name}_{operation}": part for operation, part in zip(sari.OPERATIONS, parts, strict=True)
+    }
 
 
 def _sari() -> Metric:

@@ -13,12 +13,18 @@ Scores = dict[str, float]
 
 
 def _scores(metrics: dict[str, Metric], tables: dict[str, np.ndarray], weights: np.ndarray) -> Scores:
-    return {key: float(value) for name, metric in metrics.items() for key, value in metric.scores(weights @ tables[name]).items()}
+    return {
+        key: float(value)
+        for name, metric in metrics.items()
+        for key, value in metric.scores(weights @ tables[name]).items()
+    }
 
 
 def _resampled(metrics: dict[str, Metric], tables: dict[str, np.ndarray], size: int) -> dict[str, np.ndarray]:
     rng = np.random.default_rng(0)  # the same draws for every system, which pairs them
-    draws = [_scores(metrics, tables, np.bincount(rng.integers(size, size=size), minlength=size)) for _ in range(RESAMPLES)]
+    draws = [
+        _scores(metrics, tables, np.bincount(rng.integers(size, size=size), minlength=size)) for _ in range(RESAMPLES)
+    ]
     return {key: np.array([draw[key] for draw in draws]) for key in draws[0]}
 
 
@@ -40,15 +46,21 @@ def evaluate(
     if len(set(lengths)) > 1 or not sources or not references:
         raise InputError(f"Source, output and references need the same number of lines, not {sorted(set(lengths))}.")
     wanted = [[text for text in texts if text.strip()] for texts in zip(*references, strict=True)]
-    if lacking := [n for n, (source, found) in enumerate(zip(sources, wanted, strict=True), 1) if not found or not source.strip()]:
+    if lacking := [
+        n for n, (source, found) in enumerate(zip(sources, wanted, strict=True), 1) if not found or not source.strip()
+    ]:
         raise InputError(f"Line {lacking[0]} has no source or no reference.")
     loaded, size = load_metrics(metrics), len(sources)
-    edited = np.array([any(text.split() != source.split() for text in found) for source, found in zip(sources, wanted, strict=True)])
+    edited = np.array(
+        [any(text.split() != source.split() for text in found) for source, found in zip(sources, wanted, strict=True)]
+    )
     rows: dict[str, dict[str, Any]] = {}
     draws = {}
     for system, texts in systems.items():
         samples = [Sample(*parts) for parts in zip(sources, texts, wanted, strict=True)]
-        tables = {name: np.array([metric.statistics(sample) for sample in samples], float) for name, metric in loaded.items()}
+        tables = {
+            name: np.array([metric.statistics(sample) for sample in samples], float) for name, metric in loaded.items()
+        }
         draws[system] = _resampled(loaded, tables, size)
         rows[system] = _scores(loaded, tables, np.ones(size)) | {
             "intervals": {key: np.percentile(values, [2.5, 97.5]).tolist() for key, values in draws[system].items()},
@@ -56,6 +68,8 @@ def evaluate(
         }
     ours = rows.pop("output")
     for system, row in rows.items():
-        row["p"] = {key: _p_value(values - draws[system][key], ours[key] - row[key]) for key, values in draws["output"].items()}
+        row["p"] = {
+            key: _p_value(values - draws[system][key], ours[key] - row[key]) for key, values in draws["output"].items()
+        }
     signatures = {name: f"{metric.signature}|refs:{len(references)}" for name, metric in loaded.items()}
     return ours | rows | {"sentences": size, "edited_sentences": int(edited.sum()), "signatures": signatures}

@@ -63,7 +63,9 @@ def _follow(sources: Sequence[Segment], rewrites: Sequence[Segment], ours: _Inde
         for number, share in list(votes.items()):
             covered = len(stems & ours.sentences[number]) / len(ours.sentences[number])
             same = (sources[number].text == segment.text) + (sources[number].context == segment.context) / 10
-            votes[number] = share + covered / 4 + same + _STAYING * (number in (last, following)) - abs(number - following) / 1e6
+            votes[number] = (
+                share + covered / 4 + same + _STAYING * (number in (last, following)) - abs(number - following) / 1e6
+            )
         best = max(votes, key=votes.__getitem__, default=None)
         if sources[following].text == segment.text:
             last = following

@@ -108,7 +108,9 @@ def _is_phrasing(mention: Mention, wording: Wording) -> bool:
         return False
     term = wording.terms[word.term]
     if mention.kind == "side":
-        return term.use != Use.SWAP and not term.text.isupper() and not term.headword.startswith(("bilat", mention.value))
+        return (
+            term.use != Use.SWAP and not term.text.isupper() and not term.headword.startswith(("bilat", mention.value))
+        )
     opens_meaning = mention.start == 0 or wording.words[mention.start - 1].term != word.term
     return term.use != Use.SWAP and not (mention.kind in ("negation", "route", "action") and opens_meaning)
 

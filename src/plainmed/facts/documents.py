@@ -46,7 +46,9 @@ def _units(text: str) -> list[Segment]:
         in_row = last and last.role == segment.role == Role.CELL and "\n" not in text[last.span[1] : segment.span[0]]
         if last and (last.role == Role.LABEL or in_row) and segment.span[1] - last.span[0] < _LONGEST_PASSAGE:
             span = (last.span[0], segment.span[1])
-            context = last.context[:-1] if last.role == Role.CELL and last.text == text[slice(*last.span)] else last.context
+            context = (
+                last.context[:-1] if last.role == Role.CELL and last.text == text[slice(*last.span)] else last.context
+            )
             units[-1] = replace(last, text=f"{last.text} {segment.text}", span=span, role=segment.role, context=context)
         else:
             units.append(segment)
@@ -78,15 +80,20 @@ def check_document(source: str, rewrite: str, judge: Judge, context: str = "") -
         while theirs[1:] and sum(len(segment.text) for segment in theirs) > _LONGEST_PASSAGE:
             extra = theirs[len(theirs) // 2 :]
             span, theirs = (extra[0].span[0], extra[-1].span[1]), theirs[: len(theirs) // 2]
-            findings.append(Finding("addition", Change.ADDED, "Nothing in the source matches this passage.", ours[0].span, span))
+            findings.append(
+                Finding("addition", Change.ADDED, "Nothing in the source matches this passage.", ours[0].span, span)
+            )
         if theirs:
             pairs.append((_excerpt(source, ours), _excerpt(rewrite, theirs)))
             place = (theirs[-1].span[1], theirs[-1].span[1])
         elif ours[0].role not in (Role.HEADING, Role.LEAD_IN):  # what a heading says is checked with its lines
             findings.append(_dropped(ours[0], place))
-    passages = [Passage(a.text, b.text, f"{context} {a.context}".strip(), f"{context} {b.context}".strip()) for a, b in pairs]
+    passages = [
+        Passage(a.text, b.text, f"{context} {a.context}".strip(), f"{context} {b.context}".strip()) for a, b in pairs
+    ]
     for (ours_text, theirs_text), found in zip(pairs, judge.judge(passages, Strictness.CHECK), strict=True):
         findings += [
-            replace(f, source_span=ours_text.locate(f.source_span), rewrite_span=theirs_text.locate(f.rewrite_span)) for f in found
+            replace(f, source_span=ours_text.locate(f.source_span), rewrite_span=theirs_text.locate(f.rewrite_span))
+            for f in found
         ]
     return CheckResult(not findings, tuple(sorted(findings, key=lambda finding: finding.source_span)))

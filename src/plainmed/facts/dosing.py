@@ -1,5 +1,6 @@
 """A grammar for dosing lines. A line that it parses whole needs no model."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -35,9 +36,13 @@ class Dosing:
         if frequency := get("frequency"):
             text += (", " if frequency[0].isdigit() and not get("route") else " ") + frequency
         text = " ".join(filter(None, (text, *map(get, ("time", "food", "need", "purpose")))))
-        text += "".join(f", {self.slots[slot]}" for slot in ("duration", "directed") if slot in self.slots)
+        text += "".join(
+            f"{',' * (slot == 'directed' or 'purpose' in self.slots)} {self.slots[slot]}"
+            for slot in ("duration", "directed")
+            if slot in self.slots
+        )
         text += f" ({self.slots['supply']})" if "supply" in self.slots else ""
-        return capitalize(text) + "." + (f" {self.slots['maximum']}." if "maximum" in self.slots else "")
+        return text + "." + (f" {self.slots['maximum']}." if "maximum" in self.slots else "")
 
 
 @cache
@@ -66,13 +71,21 @@ class _Parser:
         number = self._mention(start, "number")
         if number is None or unit_kind(number.unit) not in kinds:
             return None
-        is_one_word = self.words[start].isalpha() and number.end == start + 2 and number.value.isdigit()
-        end = number.end + (self.words[number.end : number.end + 1] == ["total"])
-        return f"{number.value} {self._spelled(start + 1, end)}" if is_one_word else self._spelled(start, end), end
+        text, last = self._spelled(start, number.end), [m for m in self.mentions if m.end == number.end][-1]
+        if self.words[start].isalpha() and number.end == start + 2 and number.value.isdigit():
+            text = f"{number.value} {self._spelled(start + 1, number.end)}"
+        if unit_kind(number.unit) == "form" and last.value not in ("1", "0.5", "0.25"):
+            text = re.sub(r"(tablet|capsule|puff|drop|spray|pill)$", r"\1s", text)
+        is_total = self.words[number.end : number.end + 1] == ["total"]
+        return text + " total" * is_total, number.end + is_total
 
     def _rate(self, start: int) -> tuple[str, int] | None:
-        rates = [m for m in self.mentions if m.start == start and m.kind == "frequency" and m.value[-1] != "s"]
-        if not rates or not any(character.isdigit() for character in rates[0].value):
+        rates = [m for m in self.mentions if m.start == start and m.kind == "frequency"]
+        if (
+            not rates or (rates[0].value.startswith("1 ") and self.words[start] not in ("1", "one", "once"))
+        ):  # "daily" may be split
+            return None
+        if self.words[start + 1 : start + 2] == ["other"]:
             return None
         if rates[0].value.startswith("every"):
             counts, unit = [rate.value.split()[1] for rate in rates], rates[0].value.split()[2]
@@ -81,7 +94,7 @@ class _Parser:
             counts, period = [rate.value.split()[0] for rate in rates], rates[0].value.split(" ", 1)[1]
             text = f"once {period}" if counts == ["1"] else f"{' to '.join(counts)} times {period}"
         is_range = len(rates) == 1 or {"to", "-"} & set(self.words[start : rates[0].end])
-        return (text, rates[0].end) if is_range and self.words[start] not in ("a", "per") else None
+        return (text, rates[0].end) if is_range else None
 
     def _purpose(self, start: int) -> tuple[str, int] | None:
         """Plain words after "for" or "as needed", up to the next slot."""
@@ -109,6 +122,11 @@ class _Parser:
             if slot == "maximum":
                 amount = self._quantity(end + ("".join(self.words[end : end + 1]) in (":", "=")), "dose", "form", "")
                 return (slot, f"{wording} {amount[0]}", amount[1]) if amount else None
+            if slot == "limit":
+                amount = self._quantity(end, "dose", "form", "")
+                period = " ".join(self.words[amount[1] :]).removesuffix(" .") if amount else ""
+                fits = amount and period in ("a day", "per day", "daily", "in 24 hours", "per 24 hours")
+                return ("maximum", f"{wording} {amount[0]} {period}", len(self.words)) if amount and fits else None
             if slot == "form" and slots.keys() - {"verb"} == {"medicine"}:
                 slots["medicine"] += " " + self._spelled(start, end)
                 return "medicine", slots["medicine"], end
@@ -120,6 +138,12 @@ class _Parser:
                 return "count", *found
             if found := self._quantity(start, "dose"):
                 return "strength", *found
+            if (
+                (found := self._quantity(start, ""))
+                and not slots.keys() - {"verb"}
+                and self.words[found[1] : found[1] + 2] == ["by", "mouth"]
+            ):
+                return "count", *found
         if self.words[start] == "for" and (found := self._quantity(start + 1, "time")):
             return "duration", f"for {found[0]}", found[1]
         if (found := self._quantity(start, "time")) and found[1] == len(self.words) and found[0].endswith("days"):
@@ -137,9 +161,14 @@ class _Parser:
                 return None
             position = found[2]
         filled = self.dosing.slots.keys()
-        has_dose = filled & {"count", "strength"} and filled & {"route", "frequency", "time", "need"}
+        has_dose = filled & {"count", "strength"} and filled & {"route", "frequency", "time", "need", "duration"}
         return self.dosing if has_dose else None
 
 
-def parse_dosing(text: str) -> Dosing | None:
-    return _Parser(write_out(text).text).parse()
+def rewrite_dosing(text: str) -> str | None:
+    """A dosing line, or steps joined by "then", in plain words. None unless every word of it is parsed."""
+    steps = [_Parser(step).parse() for step in re.split(r"[,;.]? then ", write_out(text).text, flags=re.I)]
+    texts = [step.write() for step in steps if step]
+    if len(texts) < len(steps) or (len(steps) > 1 and any(step and "need" in step.slots for step in steps)):
+        return None
+    return capitalize(" Then ".join(texts))

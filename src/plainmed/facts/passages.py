@@ -15,14 +15,18 @@ REMINDER = re.compile(r"(?<=[.!?] )(?:Remember|In short|The key point(?: is)?|Th
 _NEVER_LEFT_OUT = ("condition", "certainty", "limit", "side", "negation", "unit")
 
 
-def compare(source: str, rewrite: str, glossary: Glossary, context: str = "", rewrite_context: str | None = None) -> Comparison:
+def compare(
+    source: str, rewrite: str, glossary: Glossary, context: str = "", rewrite_context: str | None = None
+) -> Comparison:
     ours, theirs = harmonize(read_wording(source, context, glossary), read_wording(rewrite, context, glossary))
     heading = claims_of(context)
     their_heading = heading if rewrite_context in (None, context) else claims_of(rewrite_context or "")
     return Comparison(read_claims(ours), read_claims(theirs), heading, their_heading)
 
 
-def find_differences(source: str, rewrite: str, glossary: Glossary, context: str = "", rewrite_context: str | None = None) -> list[Finding]:
+def find_differences(
+    source: str, rewrite: str, glossary: Glossary, context: str = "", rewrite_context: str | None = None
+) -> list[Finding]:
     """Everything that the rules find. The rewrite stands under the source's context unless it has its own."""
     reminder = None if REMINDER.search(source) else REMINDER.search(rewrite)
     if reminder is None:

@@ -54,7 +54,9 @@ def _rate(count: str, period: str) -> str:
 
 def _has_minus(words: Sequence[str], glued: Sequence[bool], start: int) -> bool:
     before = words[start - 1] if start else ""
-    return before == "minus" or (before in ("-", "−") and glued[start] and (not glued[start - 1] or words[start - 2] in "(:="))
+    return before == "minus" or (
+        before in ("-", "−") and glued[start] and (not glued[start - 1] or words[start - 2] in "(:=")
+    )
 
 
 def _read(words: Sequence[str], glued: Sequence[bool], start: int) -> list[Mention]:
@@ -127,7 +129,10 @@ def _reaches(words: Sequence[str], start: int, end: int, quantity: Mention) -> b
     between = words[end : quantity.start]
     if words[start] in _MAXIMUM:
         return len(between) <= 7 and not any(word in _CLAUSE_END for word in between)
-    return len(between) <= 2 and all(word in ("age", "a", "an", "the", "of", "about", "-", "$", "last", "past", "next", "first", "by", "for") for word in between)
+    return len(between) <= 2 and all(
+        word in ("age", "a", "an", "the", "of", "about", "-", "$", "last", "past", "next", "first", "by", "for")
+        for word in between
+    )
 
 
 def find_limits(words: Sequence[str], quantities: Sequence[Mention]) -> list[Mention]:

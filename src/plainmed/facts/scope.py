@@ -8,15 +8,13 @@ from plainmed.facts.wording import Word
 
 _CLAUSE_BREAKS = frozenset({",", ";", "and", "but", "then", "while", "whereas", "or", "if", "unless", "with", "+"})
 _SCOPE_ENDS = frozenset(
-    "; ( ) but however although though if unless until because when while which who so since except then as "
-    "instead just only after before whereas yet".split()
+    [";", "(", ")", "but", "however", "although", "though", "if", "unless", "until", "because", "when", "while", "which", "who", "so", "since", "except", "then", "as", "instead", "just", "only", "after", "before", "whereas", "yet"]
 )
 _PREPOSITIONS = frozenset(
-    "for during in at with on to from of about over by within between into near around than that due under".split()
+    ["for", "during", "in", "at", "with", "on", "to", "from", "of", "about", "over", "by", "within", "between", "into", "near", "around", "than", "that", "due", "under"]
 )
 _NEW_CLAUSE = frozenset(
-    "he she it they you we i there the is are was were has have had will can should reports states notes "
-    "endorses says feels does take use call keep his her your".split()
+    ["he", "she", "it", "they", "you", "we", "i", "there", "the", "is", "are", "was", "were", "has", "have", "had", "will", "can", "should", "reports", "states", "notes", "endorses", "says", "feels", "does", "take", "use", "call", "keep", "his", "her", "your"]
 )
 
 
@@ -40,11 +38,23 @@ def number_clauses(words: Sequence[Word]) -> list[int]:
 def _reach(words: Sequence[Word], cue: Mention, stops: set[int]) -> list[Word]:
     """The words after a negation, up to the end of its clause or list."""
     origin, reach = words[cue.start], []
+    # "Afebrile" denies only its own fever, but "denies" denies what follows it.
+    is_closed = (
+        origin.is_meaning
+        and any(word.term == origin.term for word in words[cue.end : cue.end + 1])
+        and cue.value != "stop"
+    )
     for index in range(cue.end, len(words)):
         word = words[index]
         following = words[index + 1].key if index + 1 < len(words) else ""
-        leaves_meaning = origin.is_meaning and word.term != origin.term
+        leaves_meaning = is_closed and word.term != origin.term
         opens_clause = word.key in ("and", ",") and (following in _NEW_CLAUSE or index + 1 in stops)
+        opens_clause |= (
+            word.key in ("and", ",")
+            and cue.value == "stop"
+            and origin.key.endswith(("ed", "ld"))
+            and origin.key != "hold"
+        )
         if word.sentence != origin.sentence or word.key in _SCOPE_ENDS or leaves_meaning or opens_clause:
             break
         reach.append(word)
@@ -56,21 +66,31 @@ def polarities(words: Sequence[Word], clauses: Sequence[int], mentions: Sequence
     stops = {mention.start for mention in mentions if mention.kind == "action" and mention.firm}
     cues = [m for m in mentions if m.firm and (m.kind == "negation" or (m.kind, m.value) == ("action", "stop"))]
     for cue in cues:
-        if cue.value not in ("noun", "list") or words[cue.start].is_meaning:
+        if cue.value not in ("noun", "list") or (
+            words[cue.start].is_meaning and not words[cue.start - 1].key.startswith("report")
+        ):
             for index in range(cue.start):
                 if clauses[index] == clauses[cue.start] and polarity[index] == Polarity.YES:
                     polarity[index] = Polarity.NO if cue.value == "after" else Polarity.EITHER
         if cue.value in ("after", "result"):
             continue
         reach = _reach(words, cue, stops)
-        is_list = cue.value in ("list", "stop") or any(word.key in ("or", "nor") for word in reach)
+        is_list = (
+            cue.value in ("list", "stop")
+            or words[cue.start - 1].key.startswith("report")
+            or any(word.key in ("or", "nor") for word in reach)
+        )
         listed = state = Polarity.EITHER if polarity[cue.start] == Polarity.NO else Polarity.NO
         for index, word in enumerate(reach, cue.end):
             if word.key == "," and not is_list:
                 listed = Polarity.UNCLEAR
             if word.key in (",", "or", "nor", "and"):
                 state = listed
-            elif word.key in _PREPOSITIONS and index > cue.end and words[index - 1].key not in ("evidence", "sign", "signs", "history"):
+            elif (
+                word.key in _PREPOSITIONS
+                and index > cue.end
+                and words[index - 1].key not in ("evidence", "sign", "signs", "history")
+            ):
                 state = Polarity.EITHER
             polarity[index] = state
     return polarity

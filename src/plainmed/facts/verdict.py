@@ -21,11 +21,13 @@ def _rules(kinds: str, changes: str) -> set[str]:
 
 
 # No score overrules these.
-_FINAL = _rules("number unit drug side", "dropped added changed") | _rules("route frequency limit swapped heading", "changed")
+_FINAL = _rules("number unit drug side", "dropped added changed") | _rules(
+    "route frequency limit swapped heading", "changed"
+)
 FINAL = {
     Strictness.CHECK: _FINAL,
     Strictness.GATE: _FINAL
-    | _rules("route frequency limit negation action condition certainty order time level", "dropped changed")
+    | _rules("route frequency regularity limit negation action condition certainty order time level", "dropped changed")
     | _rules("instruction route limit negation person", "added")
     | {"shorthand dropped", "name dropped", "limit moved", "meaning moved", "person changed", "amount dropped"},
 }
@@ -64,7 +66,9 @@ class Judge:
     def differences(self, passage: Passage) -> list[Finding]:
         if passage.source == passage.rewrite and passage.rewrite_context in (None, passage.context):
             return []
-        return find_differences(passage.source, passage.rewrite, self.glossary, passage.context, passage.rewrite_context)
+        return find_differences(
+            passage.source, passage.rewrite, self.glossary, passage.context, passage.rewrite_context
+        )
 
     def judge(self, passages: Sequence[Passage], strictness: Strictness) -> list[list[Finding]]:
         """For each passage, what is wrong with it. An empty list is a pass."""

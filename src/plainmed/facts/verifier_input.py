@@ -19,7 +19,9 @@ def _marked(text: str, spans: Iterable[Span], notes: Sequence[Edit] = ()) -> str
     return edited(text, [*marks, *notes, *edits])
 
 
-def verifier_input(source: str, rewrite: str, context: str, findings: Sequence[Finding], glossary: Glossary) -> tuple[str, str]:
+def verifier_input(
+    source: str, rewrite: str, context: str, findings: Sequence[Finding], glossary: Glossary
+) -> tuple[str, str]:
     written = write_out(source)
     terms = [term for term in glossary.find(written.text, context) if term.use != Use.AMBIGUOUS]
     ends = [written.original(term.span)[1] for term in terms]

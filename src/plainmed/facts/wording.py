@@ -53,7 +53,9 @@ def without_courtesies(text: str) -> str:
 def read_wording(text: str, context: str, glossary: Glossary) -> Wording:
     words: list[Word] = []
     terms: list[Term] = []
-    for number, (start, end) in enumerate(split_sentences(text)):
+    number = 0
+    for start, end in split_sentences(text):
+        number += 1
         if keys(text[start:end]) in courtesies():
             continue
         written = write_out(text[start:end])
@@ -67,6 +69,7 @@ def read_wording(text: str, context: str, glossary: Glossary) -> Wording:
             glued = token.start == previous_end
             words.append(Word(token.key, (start + first, start + last), number, glued, inside.get(token.start, -1)))
             previous_end = token.end
+            number += token.key == ";"
     return Wording(text, words, terms)
 
 
@@ -129,9 +132,28 @@ def _without_definitions(wording: Wording, meanings: dict[str, str]) -> Wording:
     return Wording(wording.text, [w for index, w in enumerate(words) if index not in removed], wording.terms, misplaced)
 
 
-def _with_meanings(wording: Wording, other: Wording) -> Wording:
-    """Replaces each term that the other text lacks by its meaning."""
-    replaced = {i for i, term in enumerate(wording.terms) if term.use != Use.AMBIGUOUS and not is_kept(term, other)}
+def _with_terms_of(wording: Wording, other: Wording) -> Wording:
+    """Marks the other text's terms here too. Look-up can miss them, where their cue words were left behind."""
+    words, terms = list(wording.words), list(wording.terms)
+    places = [index for index, word in enumerate(words) if word.key != "-"]
+    names = [words[index].key for index in places]
+    for term in other.terms:
+        wanted = list(keys(term.text))
+        for at in (at for at, name in enumerate(names) if name == wanted[0] and names[at : at + len(wanted)] == wanted):
+            inside = range(places[at], places[at + len(wanted) - 1] + 1)
+            if all(words[index].term < 0 for index in inside):
+                words[inside.start : inside.stop] = [words[index]._replace(term=len(terms)) for index in inside]
+                terms.append(term)
+    return Wording(wording.text, words, terms)
+
+
+def _with_meanings(wording: Wording, other: Wording, known: str = "") -> Wording:
+    """Replaces each term that the other text lacks by its meaning, unless the term is part of a `known` meaning."""
+    replaced = {
+        index
+        for index, term in enumerate(wording.terms)
+        if term.use != Use.AMBIGUOUS and not is_kept(term, other) and term.text.lower() not in known
+    }
     words: list[Word] = []
     for word in wording.words:
         if word.term not in replaced:
@@ -149,5 +171,9 @@ def harmonize(source: Wording, rewrite: Wording) -> tuple[Wording, Wording]:
         for term in (*rewrite.terms, *source.terms)
         if term.use != Use.AMBIGUOUS and is_kept(term, rewrite)
     }
-    source, rewrite = _without_definitions(source, meanings), _without_definitions(rewrite, meanings)
-    return _with_meanings(source, rewrite), _with_meanings(rewrite, source)
+    source, rewrite = (
+        _without_definitions(source, meanings),
+        _without_definitions(_with_terms_of(rewrite, source), meanings),
+    )
+    known = " ; ".join(term.meaning for term in source.terms).lower()
+    return _with_meanings(source, rewrite), _with_meanings(rewrite, source, known)

@@ -9,7 +9,12 @@ from torch import Tensor, nn
 from plainmed.runtime.persona import Persona
 
 # Each token's embedding starts as that of an everyday word.
-SEED_WORDS = {Persona.PLAIN: "simple", Persona.EXPLAIN: "explain", Persona.EMPATHIC: "gentle", Persona.REPHRASE: "repeat"}
+SEED_WORDS = {
+    Persona.PLAIN: "simple",
+    Persona.EXPLAIN: "explain",
+    Persona.EMPATHIC: "gentle",
+    Persona.REPHRASE: "repeat",
+}
 
 
 class PersonaEmbedding(nn.Module):

@@ -31,7 +31,9 @@ class _BufferCache:
 
 class _StepCache(EncoderDecoderCache):
     def __init__(self, past: Sequence[Tensor], memory: Sequence[Tensor], positions: Tensor) -> None:
-        layers = [SimpleNamespace(keys=k.transpose(2, 3), values=v) for k, v in zip(memory[::2], memory[1::2], strict=True)]
+        layers = [
+            SimpleNamespace(keys=k.transpose(2, 3), values=v) for k, v in zip(memory[::2], memory[1::2], strict=True)
+        ]
         self.self_attention_cache: Any = _BufferCache(past, positions)
         self.cross_attention_cache: Any = SimpleNamespace(layers=layers)
         self.is_updated = dict.fromkeys(range(len(layers)), True)
@@ -74,7 +76,14 @@ class DecodeStep(nn.Module):
         self.plain = nn.Parameter(model.backbone.lm_head.weight.detach()[list(vocabulary)])
 
     def forward(
-        self, ids: Tensor, positions: Tensor, own: Tensor, personas: Tensor, mask: Tensor, memory: list[Tensor], past: list[Tensor]
+        self,
+        ids: Tensor,
+        positions: Tensor,
+        own: Tensor,
+        personas: Tensor,
+        mask: Tensor,
+        memory: list[Tensor],
+        past: list[Tensor],
     ) -> list[Tensor]:
         backbone = self.model.backbone
         decoder, cache = backbone.get_decoder(), _StepCache(past, memory, positions)

@@ -16,7 +16,9 @@ class FactVerifier(nn.Module):
         super().__init__()
         self.config = config
         self.tokenizer: Any = AutoTokenizer.from_pretrained(config.backbone, revision=config.revision)
-        self.backbone: Any = AutoModelForSequenceClassification.from_pretrained(config.backbone, revision=config.revision)
+        self.backbone: Any = AutoModelForSequenceClassification.from_pretrained(
+            config.backbone, revision=config.revision
+        )
         labels = {name.lower(): int(number) for number, name in self.backbone.config.id2label.items()}
         if "entailment" not in labels:
             raise InputError(f"A verifier starts from an entailment model, and {config.backbone} has no such label.")

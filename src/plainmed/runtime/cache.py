@@ -19,7 +19,7 @@ from plainmed.runtime.folder import ModelFolder
 from plainmed.runtime.hub import backbone_file
 
 Precision = Literal["int8", "fp32"]
-_BUILD_VERSION = 1
+_BUILD_VERSION = 3
 _MANIFEST = "manifest.json"
 
 
@@ -47,7 +47,7 @@ def _build(folder: ModelFolder, precision: Precision, target: Path) -> None:
     from safetensors import SafetensorError  # these are slow to import, and needed once
     from tqdm import tqdm
 
-    from plainmed.runtime.weighting import fill_graph
+    from plainmed.runtime.weighting import fill_graph, int8_saturates
 
     config = folder.read_config()
     backbone, revision = config["backbone"], config["revision"]
@@ -68,7 +68,7 @@ def _build(folder: ModelFolder, precision: Precision, target: Path) -> None:
         options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
         options.optimized_model_filepath = str(target / name)
         options.add_session_config_entry("session.optimized_model_external_initializers_file_name", f"{name}.data")
-        options.add_session_config_entry("session.x64quantprecision", "1")  # older CPUs would saturate
+        options.add_session_config_entry("session.x64quantprecision", str(int(int8_saturates())))
         data, model = model.SerializeToString(), None  # type: ignore[assignment]
         ort.InferenceSession(data, options, _providers())
     files = {path.name: checksum(path) for path in target.iterdir()}

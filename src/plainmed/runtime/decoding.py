@@ -1,6 +1,7 @@
 """Runs a batch of hypotheses to their ends. No row's numbers depend on the others."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 import numpy as np
 import onnxruntime as ort
@@ -9,6 +10,7 @@ from plainmed.runtime.drafting import Hypothesis
 
 # Lengths are padded to whole vector registers, which keeps sums in one order whatever the batch.
 ALIGN = 16
+_ENCODER_ALIGN = 4
 _POSITIONS_A_STEP = 48  # past this, a wrong guess costs more than a right one saves
 _WIDTHS = (3, 8)
 
@@ -42,7 +44,9 @@ class _Batch:
 
     def step(self, ids: np.ndarray, positions: np.ndarray, choices: int) -> np.ndarray:
         if positions.max() >= (room := self.past.shape[3]):
-            larger = np.zeros((len(self.past), self.rows, self.past.shape[2], room + 2 * ALIGN, self.past.shape[4]), np.float32)
+            larger = np.zeros(
+                (len(self.past), self.rows, self.past.shape[2], room + 2 * ALIGN, self.past.shape[4]), np.float32
+            )
             larger[:, :, :, :room] = self.past[:, : self.rows]
             self.past, self.binding = larger, None
         self.binding = self.binding or self._bind()
@@ -62,16 +66,34 @@ class _Batch:
                 array[row] = array[self.rows]
 
 
+def _encode(encoder: ort.InferenceSession, prompts: Sequence[tuple[int, ...]]) -> dict[str, np.ndarray]:
+    """Prompts of like length run together, and several tries of one prompt share its encoding."""
+    mask = padded([[1] * len(prompt) for prompt in prompts])
+    memory: list[np.ndarray] = []
+    for _, group in groupby(sorted(set(prompts), key=len), lambda prompt: -(-len(prompt) // _ENCODER_ALIGN)):
+        alike = list(group)
+        ids = padded(alike, _ENCODER_ALIGN)
+        found = encoder.run(None, {"ids": ids, "mask": padded([[1] * len(p) for p in alike], _ENCODER_ALIGN)})
+        _, heads, length, size = found[1].shape
+        shapes = [(len(prompts), heads, size, mask.shape[1]), (len(prompts), heads, mask.shape[1], size)]
+        memory = memory or [np.zeros(shapes[index % 2], np.float32) for index in range(len(found))]
+        for row, prompt in enumerate(prompts):
+            for index in range(0, len(found), 2) if prompt in alike else ():
+                memory[index][row, :, :, :length] = found[index][alike.index(prompt)]
+                memory[index + 1][row, :, :length] = found[index + 1][alike.index(prompt)]
+    return {f"memory{index}": array for index, array in enumerate(memory)} | {"mask": mask}
+
+
 def decode(
-    encoder: ort.InferenceSession, decoder: ort.InferenceSession, hypotheses: Sequence[Hypothesis], personas: np.ndarray, plain: int, end: int
+    encoder: ort.InferenceSession,
+    decoder: ort.InferenceSession,
+    hypotheses: Sequence[Hypothesis],
+    personas: np.ndarray,
+    plain: int,
+    end: int,
 ) -> None:
     """`plain` is how many choices all hypotheses share; the rest are their own."""
-    prompts = {prompt: row for row, prompt in enumerate(dict.fromkeys(tuple(h.prompt) for h in hypotheses))}
-    mask = padded([[1] * len(prompt) for prompt in prompts])
-    memory = encoder.run(None, {"ids": padded(list(prompts)), "mask": mask})
-    fixed = {f"memory{index}": array for index, array in enumerate(memory)} | {"mask": mask}
-    if len(prompts) < len(hypotheses):  # several tries of one prompt share its encoding
-        fixed = {name: array[[prompts[tuple(h.prompt)] for h in hypotheses]] for name, array in fixed.items()}
+    fixed = _encode(encoder, [tuple(hypothesis.prompt) for hypothesis in hypotheses])
     fixed |= {"own": padded([h.choices[plain:].tolist() for h in hypotheses]), "personas": personas}
     batch, live = _Batch(decoder, fixed), list(hypotheses)
     while live:

@@ -29,18 +29,25 @@ _TRIES, _LONGEST_WAIT, _AT_ONCE = 4, 30.0, 4
 class EndpointGenerator:
     """`url` is the base, such as http://localhost:11434/v1. A key is read from PLAINMED_API_KEY."""
 
-    def __init__(self, url: str, model: str = "default", *, persona_prompt: bool = True, timeout: float = 120.0) -> None:
+    def __init__(
+        self, url: str, model: str = "default", *, persona_prompt: bool = True, timeout: float = 120.0
+    ) -> None:
         if not re.fullmatch(r"https?://[^/\s]+(/\S*)?", url):
             raise InputError("An endpoint is a URL such as http://localhost:11434/v1.")
         self._url = url.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
         self._model, self._persona_prompt = model, persona_prompt
         key = os.environ.get("PLAINMED_API_KEY")
         # No proxy from the environment and no redirect: the text goes to the named server alone.
-        self._client = httpx.Client(headers={"Authorization": f"Bearer {key}"} if key else {}, timeout=timeout, trust_env=False)
+        self._client = httpx.Client(
+            headers={"Authorization": f"Bearer {key}"} if key else {}, timeout=timeout, trust_env=False
+        )
 
     def _body(self, request: Request) -> dict[str, Any]:
         heading, _, sentence = (request.prompt.restore(request.prompt.text) or "").rpartition(" | ")
-        rules = [_TASK, *(text for persona, text in _PERSONAS.items() if self._persona_prompt and persona in request.personas)]
+        rules = [
+            _TASK,
+            *(text for persona, text in _PERSONAS.items() if self._persona_prompt and persona in request.personas),
+        ]
         rules += [f'The sentence stands under the heading "{heading}". Do not repeat or contradict it.'] * bool(heading)
         messages = [{"role": "system", "content": " ".join(rules)}, {"role": "user", "content": sentence}]
         sampling = {"temperature": 0.7 if request.attempt else 0.0, "seed": request.attempt}
@@ -54,7 +61,9 @@ class EndpointGenerator:
             except httpx.TimeoutException:
                 problem = "timed out"
             except (httpx.HTTPError, httpx.InvalidURL) as error:
-                raise ModelError(f"Cannot reach the endpoint ({type(error).__name__}). Is its server running?") from None
+                raise ModelError(
+                    f"Cannot reach the endpoint ({type(error).__name__}). Is its server running?"
+                ) from None
             else:
                 if response.is_success:
                     return response

@@ -52,11 +52,15 @@ class OnnxGenerator:
 
     def generate(self, requests: Sequence[Request]) -> list[str | None]:
         hypotheses = {request: self._hypothesis(request) for request in dict.fromkeys(requests)}
-        waiting = sorted(((r, h) for r, h in hypotheses.items() if h), key=lambda pair: (-len(pair[1].prompt), pair[1].prompt))
+        waiting = sorted(
+            ((r, h) for r, h in hypotheses.items() if h), key=lambda pair: (-len(pair[1].prompt), pair[1].prompt)
+        )
         while waiting:
             size = min(_ROWS_A_BATCH, _TOKENS_A_BATCH // len(waiting[0][1].prompt))
             batch, waiting = waiting[:size], waiting[size:]
-            personas = np.array([[persona in request.personas for persona in Persona] for request, _ in batch], np.float32)
+            personas = np.array(
+                [[persona in request.personas for persona in Persona] for request, _ in batch], np.float32
+            )
             decode(self._encoder, self._decoder, [h for _, h in batch], personas, len(self._plain), self._tokens["end"])
         return [self._text(request, hypotheses[request]) for request in requests]
 

@@ -31,11 +31,15 @@ class Prompt:
 
     def restore(self, output: str) -> str | None:
         """The output with its placeholders filled, or None if it made one up."""
-        if not set(_PLACEHOLDER.findall(output)) <= self.shielded.keys():
+        # The input has no other word with a digit in it, so any other is a mangled placeholder.
+        if not set(re.findall(r"\b[A-Za-z]+\d+", output)) <= {
+            *self.shielded,
+            *re.findall(r"\b[A-Za-z]+\d+", self.text),
+        }:
             return None
 
         def fill(match: re.Match[str]) -> str:
-            original = self.shielded[match[0]]
+            original = self.shielded.get(match[0], match[0])
             opens_sentence = match.start() == 0 or output.endswith(". ", 0, match.start())
             return capitalize(original) if opens_sentence else original
 
@@ -54,7 +58,10 @@ class Prompt:
 def _copy_only(text: str, hints: Sequence[Hint]) -> list[tuple[Span, str]]:
     tokens = tokenize(text)
     hinted = {position for span, _ in hints for position in range(*span)}
-    found = [((tokens[start].start, tokens[end - 1].end), "Drug") for start, end in find_medicines([token.key for token in tokens])]
+    found = [
+        ((tokens[start].start, tokens[end - 1].end), "Drug")
+        for start, end in find_medicines([token.key for token in tokens])
+    ]
     found += [(match.span(), "Name") for match in _CODE_OR_SYMBOL.finditer(text)]
     found += [(match.span(), "Num") for match in _LONG_NUMBER.finditer(text)]
     found += [

@@ -2,15 +2,18 @@
 
 import gzip
 import json
+import math
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import onnx
+import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
 _LARGE = 200_000  # elements; smaller weights are not worth quantising
+_BLOCK = 64
 
 
 def _weight(origin: dict[str, Any], backbone: Any, adapters: Any) -> np.ndarray:
@@ -19,7 +22,9 @@ def _weight(origin: dict[str, Any], backbone: Any, adapters: Any) -> np.ndarray:
 
     weight = read(backbone, origin["backbone"]) if "backbone" in origin else read(adapters, origin["adapter"])
     if layer := origin.get("lora"):
-        weight = weight + read(adapters, f"{layer}.lora_B.default.weight") @ read(adapters, f"{layer}.lora_A.default.weight")
+        weight = weight + read(adapters, f"{layer}.lora_B.default.weight") @ read(
+            adapters, f"{layer}.lora_A.default.weight"
+        )
     weight = weight[origin["rows"]] if "rows" in origin else weight
     return weight.T if origin.get("transpose") else weight
 
@@ -48,7 +53,24 @@ class _Rewriter:
         steps = np.maximum(np.abs(weight).max(0), 1e-20) / 127
         self.tensors |= {f"{name}:int8": np.rint(weight / steps).astype(np.int8), f"{name}:steps": steps}
         inputs = [f"{x}:int8", f"{name}:int8", "int8_step", f"{name}:steps", "int8_zero"]
-        self.add("Mul", [self.add("MatMulIntegerToFloat", inputs, f"{y}:scaled_product", domain="com.microsoft"), f"{x}:scale"], y)
+        self.add(
+            "Mul",
+            [self.add("MatMulIntegerToFloat", inputs, f"{y}:scaled_product", domain="com.microsoft"), f"{x}:scale"],
+            y,
+        )
+
+    def blockwise_matmul(self, node: onnx.NodeProto, weight: np.ndarray) -> None:
+        """Slower but finer, for the output layer, where a few huge inputs would drown the rest."""
+        (x, name), (y,), (depth, width) = node.input, node.output, weight.shape
+        size = math.gcd(depth, _BLOCK)
+        blocks = weight.T.reshape(width, -1, size)
+        steps = np.maximum(np.abs(blocks).max(-1), 1e-20) / 127
+        self.tensors |= {
+            f"{name}:int8": (np.rint(blocks / steps[..., None]) + 128).astype(np.uint8),
+            f"{name}:steps": steps,
+        }
+        shape = {"K": depth, "N": width, "bits": 8, "block_size": size, "accuracy_level": 4}
+        self.add("MatMulNBits", [x, f"{name}:int8", f"{name}:steps"], y, domain="com.microsoft", **shape)
 
     def table(self, node: onnx.NodeProto, weight: np.ndarray) -> None:
         (name, ids), (y,) = node.input, node.output
@@ -63,8 +85,13 @@ def fill_graph(graph_file: Path, backbone_file: Path, adapters_file: Path, *, qu
     with safe_open(backbone_file, "np") as backbone, safe_open(adapters_file, "np") as adapters:
         for node in graph.node:
             weights = {name: _weight(origins[name], backbone, adapters) for name in node.input if name in origins}
-            large = [name for name, weight in weights.items() if quantise and weight.size > _LARGE]
-            if node.op_type == "MatMul" and large == [node.input[1]]:
+            # Fusion is nearly the identity, and int8 would round away all that it has learned.
+            large = [
+                name for name, w in weights.items() if quantise and w.size > _LARGE and "adapter" not in origins[name]
+            ]
+            if node.op_type == "MatMul" and large == [node.input[1]] and "rows" in origins[large[0]]:
+                rewriter.blockwise_matmul(node, weights[large[0]])
+            elif node.op_type == "MatMul" and large == [node.input[1]]:
                 rewriter.matmul(node, weights[large[0]])
             elif node.op_type == "Gather" and large == [node.input[0]]:
                 rewriter.table(node, weights[large[0]])
@@ -79,3 +106,20 @@ def fill_graph(graph_file: Path, backbone_file: Path, adapters_file: Path, *, qu
         name, array = rewriter.tensors.popitem()
         model.graph.initializer.append(numpy_helper.from_array(array, name))
     return model
+
+
+def int8_saturates() -> bool:
+    """Whether this CPU clips sums of signed 8-bit products, as x86 without VNNI does. The cure halves the speed."""
+    rows, columns = np.full((8, 64), 255, np.uint8), np.full((64, 16), 127, np.int8)
+    graph = helper.make_graph(
+        [helper.make_node("MatMulInteger", ["x", "w"], ["y"])],
+        "probe",
+        [helper.make_tensor_value_info("x", TensorProto.UINT8, rows.shape)],
+        [helper.make_tensor_value_info("y", TensorProto.INT32, None)],
+        [numpy_helper.from_array(columns, "w")],
+    )
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 20)], ir_version=10)
+    (product,) = onnxruntime.InferenceSession(model.SerializeToString(), providers=["CPUExecutionProvider"]).run(
+        None, {"x": rows}
+    )
+    return bool((product != 255 * 127 * 64).any())

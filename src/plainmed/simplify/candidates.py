@@ -23,10 +23,17 @@ def _is_usable(job: Job, text: str) -> bool:
     words, source = keys(text), keys(job.written.text)
     sentences = [text[start:end] for start, end in split_sentences(text)]
     stutters = any(a == b and a.isalpha() for a, b in zip(words, words[1:], strict=False))
-    if not words or stutters or len(set(sentences)) < len(sentences) or set(re.findall(r"[][|]", text)) - set(job.source):
+    if (
+        not words
+        or stutters
+        or len(set(sentences)) < len(sentences)
+        or set(re.findall(r"[][|]", text)) - set(job.source)
+    ):
         return False
     if Persona.EXPLAIN in job.personas:
-        return all(term.text.lower() in text.lower() for term in job.terms if term.use == Use.EXPLAIN) and words != source
+        return (
+            all(term.text.lower() in text.lower() for term in job.terms if term.use == Use.EXPLAIN) and words != source
+        )
     return words != source or not any(term.use == Use.SWAP for term in job.terms)
 
 
@@ -37,7 +44,9 @@ def _variants(job: Job, text: str | None) -> list[str]:
     body = without_courtesies(text)
     courtesy = text[len(body) :] if Persona.EMPATHIC in job.personas and text.startswith(body) else ""
     reminder = None if REMINDER.search(job.source) else REMINDER.search(body)
-    bodies = [body] if reminder is None else [body] * (Persona.REPHRASE in job.personas) + [body[: reminder.start()].strip()]
+    bodies = (
+        [body] if reminder is None else [body] * (Persona.REPHRASE in job.personas) + [body[: reminder.start()].strip()]
+    )
     return [found + courtesy for found in bodies if _is_usable(job, found)]
 
 
@@ -54,7 +63,9 @@ class Rewriter:
         }
         while ranked := {job: texts for job, texts in ranked.items() if texts and job.rewrite is None}:
             passages = [Passage(job.source, texts.pop(0), job.context) for job, texts in ranked.items()]
-            for job, passage, findings in zip(ranked, passages, self.judge.judge(passages, Strictness.GATE), strict=True):
+            for job, passage, findings in zip(
+                ranked, passages, self.judge.judge(passages, Strictness.GATE), strict=True
+            ):
                 job.rejected += [finding.kind for finding in findings]
                 job.rewrite = None if findings else passage.rewrite
 

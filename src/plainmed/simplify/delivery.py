@@ -10,10 +10,18 @@ from plainmed.runtime.persona import Persona
 from plainmed.simplify.fallback import can_swap, definition, rewrite_by_rule
 from plainmed.simplify.jobs import Job
 from plainmed.simplify.results import Status
+from plainmed.text.document import Role
 from plainmed.text.entries import Use
 from plainmed.text.glossary import Term
-from plainmed.text.vocabulary import word_set
-from plainmed.text.words import keys, stem
+from plainmed.text.words import keys, zipf
+
+_SWAPS_TRIED_ALONE = 12
+_HARD = 3.1  # Zipf
+
+
+def _is_hard(term: Term) -> bool:
+    is_abbreviation = len(term.headword) <= 5 and not term.headword.islower()
+    return is_abbreviation or min(zipf(key) for key in keys(term.text) if key[0].isalnum()) < _HARD
 
 
 class Delivery:
@@ -34,21 +42,36 @@ class Delivery:
 
     def _by_rule(self, job: Job) -> str:
         text = job.written.text
-        keeps_names = Persona.EXPLAIN in job.personas
-        named = [t for t in job.terms if t.use == Use.EXPLAIN or (t.use == Use.SWAP and not can_swap(text, t))]
-        medical = [t for t in job.terms if t.use == Use.SWAP and keeps_names and t.text[-2:] not in ("ly", "ed")]
-        every = [term for term in job.terms if term.use in (Use.EXPLAIN, Use.SWAP)]
+        swaps = [term for term in job.terms if can_swap(text, term)]
+        if Persona.EXPLAIN in job.personas:  # medical names stay; ordinary hard words still go
+            swaps = [term for term in swaps if not _is_hard(term)]
+        if not self._passes(job, rewrite_by_rule(text, swaps, [])):
+            swaps = [
+                term for term in swaps[:_SWAPS_TRIED_ALONE] if self._passes(job, rewrite_by_rule(text, [term], []))
+            ]
+        is_title = job.role in (Role.HEADING, Role.LABEL, Role.LEAD_IN)
+        named = [
+            term
+            for term in job.terms
+            if term.use != Use.AMBIGUOUS and (_is_hard(term) or (term.use == Use.EXPLAIN and not is_title))
+        ]
         # Each step changes less than the one before, down to the source itself.
-        for swappable, explain in ((job.terms, self._new(named + medical)), ([], self._new(every)), ([], [])):
-            if self._passes(job, candidate := rewrite_by_rule(text, swappable, explain)):
-                self._remember(explain)
+        for swapped, explain in ((swaps, named), ([], named), (swaps, []), ([], [])):
+            new = self._new([term for term in explain if term not in swapped])
+            if self._passes(job, candidate := rewrite_by_rule(text, swapped, new)):
+                self._remember(new)
                 return candidate
         return text if self._passes(job, text) else job.source
 
     def _with_terms_explained_once(self, job: Job, rewrite: str) -> str:
         body = without_courtesies(rewrite)
         courtesy = rewrite[len(body) :]
-        kept = [t for t in job.terms if t.use in (Use.EXPLAIN, Use.SWAP) and re.search(rf"\b{re.escape(t.text)}\b", body, re.I)]
+        kept = [
+            t
+            for t in job.terms
+            if (t.use == Use.EXPLAIN or (t.use != Use.AMBIGUOUS and _is_hard(t)))
+            and re.search(rf"\b{re.escape(t.text)}\b", body, re.I)
+        ]
         new = self._new(kept)
         for term in kept:
             if (term.headword, term.meaning) in self.explained:
@@ -63,7 +86,11 @@ class Delivery:
     def _with_courtesy(self, text: str) -> str:
         """The model's own kind word, or a general one. None is said twice."""
         body = without_courtesies(text)
-        options = (text[len(body) :].strip(), "Please ask us if anything is unclear.", "Your questions are always welcome.")
+        options = (
+            text[len(body) :].strip(),
+            "Please ask us if anything is unclear.",
+            "Your questions are always welcome.",
+        )
         courtesy = next((option for option in options if option and option not in self.courtesies), "")
         self.courtesies.add(courtesy)
         return f"{body}{'' if body.endswith(('.', '?', '!')) else '.'} {courtesy}" if courtesy else body
@@ -87,5 +114,7 @@ def unresolved_shorthand(job: Job, text: str) -> tuple[Finding, ...]:
         if term.use == Use.AMBIGUOUS:
             place = re.search(rf"\b{re.escape(term.text)}\b", text)
             message = f'"{term.text}" has more than one meaning, so it stays as written. Ask what it means here.'
-            findings.append(Finding("shorthand", Change.DOUBTFUL, message, term.span, place.span() if place else (0, len(text))))
+            findings.append(
+                Finding("shorthand", Change.DOUBTFUL, message, term.span, place.span() if place else (0, len(text)))
+            )
     return tuple(findings)

@@ -40,7 +40,9 @@ def can_swap(text: str, term: Term) -> bool:
     if term.use != Use.SWAP or re.search(r"\w-$", before) or re.match(r"-\w|['’]s", after):
         return False
     words = keys(term.meaning)
-    opens_negation = words[0] in ("no", "not", "without") and re.match(r" (?!and\b|at\b|on\b|with\b|in\b|to\b|for\b|but\b)\w", after)
+    opens_negation = words[0] in ("no", "not", "without") and re.match(
+        r" (?!and\b|at\b|on\b|with\b|in\b|to\b|for\b|but\b)\w", after
+    )
     is_phrase = any(word in word_set("function-words.txt") for word in words[1:-1])
     shares_head = is_phrase and " " in term.text and re.search(r"\b(?:or|and) $", before)
     return not opens_negation and not shares_head
@@ -54,13 +56,21 @@ def _split(text: str) -> str:
     return ". ".join([parts[0], *map(capitalize, parts[1:])])
 
 
+def _aside(text: str, term: Term) -> Edit:
+    end = term.span[1]
+    if text.count("(", 0, end) > text.count(")", 0, end):
+        return (end, end), f", {term.meaning}" + "," * (text[end : end + 1] == " ")
+    return (end, end), f" ({term.meaning})"
+
+
 def definition(term: Term) -> str:
-    return f'"{capitalize(term.text)}" means {term.meaning}.'
+    name = term.text if len(term.text) == len(term.headword) or term.use == Use.SWAP else term.headword
+    return f'"{capitalize(name)}" means {term.meaning}.'
 
 
 def rewrite_by_rule(text: str, terms: Sequence[Term], to_explain: Sequence[Term]) -> str:
     """`text` is already written out. Terms to explain keep their names; other terms are swapped where they can be."""
     edits = [_swap(text, term) for term in terms if term not in to_explain and can_swap(text, term)]
     if not text.endswith((".", "?", "!")):  # a heading, cell or list item has no room for another sentence
-        return edited(text, edits + [((term.span[1], term.span[1]), f" ({term.meaning})") for term in to_explain])
+        return edited(text, edits + [_aside(text, term) for term in to_explain])
     return " ".join([_split(edited(text, edits)), *map(definition, to_explain)])

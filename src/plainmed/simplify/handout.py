@@ -44,10 +44,18 @@ def _sections(pieces: Sequence[Piece]) -> Iterator[tuple[int, list[Piece]]]:
         if group is None or start < taken:
             continue
         # What has its own place in the list ends a section. Other headings under it are part of it.
-        ends = (i for i in starts if i > start and (pieces[i].element.level <= heading.element.level or _group(pieces[i].source) is not None))
+        ends = (
+            i
+            for i in starts
+            if i > start and (pieces[i].element.level <= heading.element.level or _group(pieces[i].source) is not None)
+        )
         taken = next(ends, len(pieces))
         conditions = [text for text in heading.segments[0].context if _CONDITIONAL.search(text)]
-        above = [piece for piece in pieces[:start] if piece.element.kind == "heading" and piece.segments[0].source in conditions]
+        above = [
+            piece
+            for piece in pieces[:start]
+            if piece.element.kind == "heading" and piece.segments[0].source in conditions
+        ]
         if taken > start + 1:
             yield group, [*above[len(above) - len(conditions) :], *pieces[start:taken]]
 
@@ -74,7 +82,8 @@ def _word_list(pieces: Sequence[Piece]) -> list[Element]:
         for piece in pieces
         for segment in piece.segments
         for term in segment.terms
-        if term.use == Use.EXPLAIN or (term.use == Use.SWAP and min(zipf(key) for key in keys(term.headword)) < _MEDICAL)
+        if term.use == Use.EXPLAIN
+        or (term.use == Use.SWAP and min(zipf(key) for key in keys(term.headword)) < _MEDICAL)
     }
     items = [Element("item", terms[key]) for key in sorted(terms)]
     return [Element("heading", "Medical words", 2), *items] if items else []
@@ -88,7 +97,10 @@ def handout(pieces: Sequence[Piece]) -> list[Element]:
     elements = [Element("heading", "Your health information", 1), Element("paragraph", _CAUTION)]
     sections = [section for _, section in sorted(_sections(pieces), key=lambda found: found[0])]
     if 0 < sum(map(len, sections)) < len(pieces):
-        elements += [Element("heading", "What to do", 2), Element("paragraph", "These parts come first. Please also read the rest.")]
+        elements += [
+            Element("heading", "What to do", 2),
+            Element("paragraph", "These parts come first. Please also read the rest."),
+        ]
         elements += [element for section in sections for element in _body(section, 3)]
         elements += [Element("heading", "The whole document", 2), *_body(pieces, 3)]
     else:

@@ -48,7 +48,9 @@ def find_pieces(document: Document, results: Sequence[SegmentResult]) -> Iterato
             edits = []
             for segment, result in inside:
                 start, end = segment.span
-                edits.append(((start - block.start, end - block.start), " " * (whole[start - 1 : start] == ".") + result.text))
+                edits.append(
+                    ((start - block.start, end - block.start), " " * (whole[start - 1 : start] == ".") + result.text)
+                )
             marker = whole[whole.rfind("\n", 0, block.start) + 1 : block.start]
             segments = tuple(result for _, result in inside)
             yield Piece(_element(block, edited(source, edits), marker, segments), " ".join(source.split()), segments)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
 
-from plainmed.facts.dosing import parse_dosing
+from plainmed.facts.dosing import rewrite_dosing
 from plainmed.facts.findings import Change, Finding
 from plainmed.facts.verdict import Judge, Passage
 from plainmed.runtime.persona import Persona
@@ -29,12 +29,12 @@ class Pipeline:
 
     def _write_dosing(self, job: Job) -> bool:
         is_line = job.role in (Role.SENTENCE, Role.ITEM) and len(job.source) <= _LONGEST_DOSING_LINE
-        if not is_line or Persona.REPHRASE in job.personas or (dosing := parse_dosing(job.source)) is None:
+        if not is_line or Persona.REPHRASE in job.personas or (text := rewrite_dosing(job.source)) is None:
             return False
-        text = dosing.write()
-        text = rewrite_by_rule(text, job.glossary.find(text, job.context), [])
-        if not self.rules.differences(Passage(job.source, text, job.context)):
-            job.rewrite = text
+        options = (rewrite_by_rule(text, job.glossary.find(text, job.context), []), text)
+        job.rewrite = next(
+            (o for o in options if not self.rules.differences(Passage(job.source, o, job.context))), None
+        )
         return job.rewrite is not None
 
     def _rewrite(self, jobs: Sequence[Job]) -> None:
@@ -56,7 +56,9 @@ class Pipeline:
             assign_personas([job for job in jobs if job], personas)
             yield from jobs
 
-    def run(self, documents: Sequence[Document], personas: frozenset[Persona], size: int = _SEGMENTS_AT_ONCE) -> Iterator[SegmentResult]:
+    def run(
+        self, documents: Sequence[Document], personas: frozenset[Persona], size: int = _SEGMENTS_AT_ONCE
+    ) -> Iterator[SegmentResult]:
         """The segments of all the documents, in order. They share the model's batches and nothing else."""
         stream = (
             (delivery, bisect_left(breaks, segment.span[0]) + 1, segment, job)
@@ -70,9 +72,13 @@ class Pipeline:
                 place = (segment.role, segment.context, line)
                 if job is None:
                     whole = (0, len(segment.text))
-                    finding = Finding("language", Change.DOUBTFUL, "This is not in English, so it stays as written.", whole, whole)
+                    finding = Finding(
+                        "language", Change.DOUBTFUL, "This is not in English, so it stays as written.", whole, whole
+                    )
                     yield SegmentResult(segment.text, segment.text, Status.UNCHANGED, (), (finding,), (), *place)
                     continue
                 text, status = delivery.settle(job)
                 rejected = () if job.rewrite else tuple(dict.fromkeys(job.rejected))
-                yield SegmentResult(job.source, text, status, terms_in_source(job), unresolved_shorthand(job, text), rejected, *place)
+                yield SegmentResult(
+                    job.source, text, status, terms_in_source(job), unresolved_shorthand(job, text), rejected, *place
+                )

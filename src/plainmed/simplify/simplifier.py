@@ -43,7 +43,9 @@ def assemble(document: Document, segments: Iterable[SegmentResult]) -> Result:
     segments = tuple(segments)
     pairs = zip(document.segments, segments, strict=True)
     # Text in another language keeps even its line breaks.
-    texts = [document.text[slice(*s.span)] if any(f.kind == "language" for f in r.findings) else r.text for s, r in pairs]
+    texts = [
+        document.text[slice(*s.span)] if any(f.kind == "language" for f in r.findings) else r.text for s, r in pairs
+    ]
     return Result(document.with_texts(texts), segments)
 
 

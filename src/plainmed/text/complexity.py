@@ -7,7 +7,7 @@ from plainmed.text.readability import count, words_of
 from plainmed.text.words import keys, zipf
 
 _EMBEDDING = frozenset(
-    "that which who whose if unless because although while when until whether since of with for in to by from (".split()
+    ["that", "which", "who", "whose", "if", "unless", "because", "although", "while", "when", "until", "whether", "since", "of", "with", "for", "in", "to", "by", "from", "("]
 )
 
 

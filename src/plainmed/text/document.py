@@ -135,6 +135,8 @@ class _Reader:
 def parse_document(text: str) -> Document:
     reader, blocks = _Reader(text), split_blocks(text)
     segments = [
-        segment for block, following in zip(blocks, [*blocks[1:], None], strict=True) for segment in reader.read(block, following)
+        segment
+        for block, following in zip(blocks, [*blocks[1:], None], strict=True)
+        for segment in reader.read(block, following)
     ]
     return Document(text, tuple(segments))

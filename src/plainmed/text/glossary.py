@@ -28,7 +28,9 @@ class Term:
 
     def is_conveyed_by(self, text: str) -> bool:
         """Whether a text holds most of the meaning's words."""
-        meaning = {stem(key) for key in keys(self.meaning) if key.isalpha() and key not in word_set("function-words.txt")}
+        meaning = {
+            stem(key) for key in keys(self.meaning) if key.isalpha() and key not in word_set("function-words.txt")
+        }
         return 3 * len(meaning & set(map(stem, keys(text)))) >= 2 * len(meaning) > 0
 
 
@@ -118,7 +120,9 @@ class Glossary:
 
     def _term_at(self, sentence: _Sentence, start: int) -> tuple[int, Term | None]:
         sources = (_ambiguous(), self._own, _builtin())
-        found = [(end, rank, rows) for rank, index in enumerate(sources) for end, rows in index.at(sentence.words, start)]
+        found = [
+            (end, rank, rows) for rank, index in enumerate(sources) for end, rows in index.at(sentence.words, start)
+        ]
         for end, rank, rows in sorted(found, key=lambda item: (-item[0], item[1])):
             spelled = sentence.spelled(start, end)
             in_medicine = [index in sentence.medicines for index in range(start, end)]

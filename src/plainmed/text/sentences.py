@@ -6,7 +6,9 @@ from itertools import pairwise
 from plainmed.text.vocabulary import word_set
 from plainmed.text.words import Span, zipf
 
-_END = re.compile(r"[.?!]{1,4}[\"'”’)\]]{0,3}(?:\s+(?=\S)|(?<=[a-z)]{2}\.)(?=[A-Z][a-z]+\b))|[。！？]")
+_END = re.compile(
+    r"[.?!]{1,4}[\"'”’)\]]{0,3}(?:\s+(?=\S)|(?<=[a-z)]{2}\.)(?=[A-Z][a-z]+\b))|[。！？]|(?<=\w) {3,}(?=[A-Z][\w ]{1,20}:)"
+)
 _LAST_WORD = re.compile(r"[A-Za-z][A-Za-z.]*$")
 _NEXT_WORD = re.compile(r"[\"'“(]*(\w*)")
 LONGEST_SENTENCE = 2400  # characters

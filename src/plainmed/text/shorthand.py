@@ -22,7 +22,7 @@ _COUNTABLE = re.compile(r"(?:mg|mcg|ml|units|po|iv|im|pr|sl|repeat\w*|negative|p
 _MEASURE = r"(?:mg|mcg|g|ml|l|units?|tab|tablet|cap|capsule|pill|puff|drop|spray|time|lb|pound|cm|mm|cup|dose)s?"
 _WORD_BEFORE = re.compile(r"([a-z]+)\W*$", re.I)
 _WORD_AFTER = re.compile(r"\W*([a-z]+)", re.I)
-_NUMBER_BEFORE = re.compile(rf"(?<![\w.])(\d+/\d+|{_N}|one|two|three|four|half)([ -]?)$", re.I)
+_NUMBER_BEFORE = re.compile(rf"(?<![\w.])(\d+/\d+|\d?[½¼¾]|{_N}|one|two|three|four|half)([ -]?)$", re.I)
 _LOOK_BACK = 24
 
 
@@ -75,7 +75,7 @@ def _pattern() -> re.Pattern[str]:
     count = rf"{_N}(?: ?(?:-|–|to) ?{_N})?"
     return re.compile(
         rf"(?P<every>\bq\.? ?(?P<every_n>{count}) ?(?P<every_unit>{time}){end})"
-        rf"|(?P<rate>(?<![\w.])(?P<rate_n>{count}) ?[x×] ?(?:/ ?|per |a )?(?P<rate_unit>daily|weekly|{time})\b)"
+        rf"|(?P<rate>(?<![\w.])(?P<rate_n>{count}) ?[x×] ?(?:/ ?|per |a )?(?P<rate_unit>daily|weekly|{time}){end})"
         rf"|(?P<span>(?:\b|(?<=[dyers]))[x×] ?(?P<span_n>{count}) ?(?P<span_unit>{time}){end})"
         r"|(?P<times>(?<= )[x×] ?(?P<times_n>\d)(?=$|[,;)]|\.(?!\d)| (?:if|for|then|after|in|prn|and|on|now)\b))"
         r"|(?P<age>\b(?P<age_n>\d{1,3})[ -]?(?:y/o|y\.o\.|yo)(?: ?(?P<sex>(?-i:[MF]))\b|(?!\w)))"
@@ -110,8 +110,14 @@ def _opens_with_cause(text: str, row: _Row) -> bool:
 def _listed(match: re.Match[str], before: str, after: str) -> str | None:
     row = _rows().get(match[0].lower())
     if row is not None and match[0] == "2/2":  # the word before it tells a date, the word after it a count
-        is_date = re.search(r"\b(?:on|of|in|from|until|by|since|for|to|at|and|with|through|due|admitted|seen) $", before, re.I)
-        return None if is_date or not re.fullmatch(r".*[a-z)] ", before, re.I) or not _opens_with_cause(after, row) else row.meaning
+        is_date = re.search(
+            r"\b(?:on|of|in|from|until|by|since|for|to|at|and|with|through|due|admitted|seen) $", before, re.I
+        )
+        return (
+            None
+            if is_date or not re.fullmatch(r".*[a-z)] ", before, re.I) or not _opens_with_cause(after, row)
+            else row.meaning
+        )
     if row is None or match[0] in ("PT", "D", "H"):
         return None
     neighbours = [found[1].lower() for found in (_WORD_BEFORE.search(before), _WORD_AFTER.match(after)) if found]
@@ -120,13 +126,15 @@ def _listed(match: re.Match[str], before: str, after: str) -> str | None:
         "": True,
         "number": number is not None,
         "amount": re.match(r"[ :=]*\d", after) is not None,
-        "part": not (number and "/" not in number[1]) and not before.endswith(("/", "-")) and _opens_with_paired_part(after),
+        "part": not (number and "/" not in number[1])
+        and not before.endswith(("/", "-"))
+        and _opens_with_paired_part(after),
         "dose": _DOSE.search(match.string) is not None,
     }
     if not met[row.needs] or set(neighbours) & set(row.unless):
         return None
-    if row.one and number and (number[1].lower() in ("1", "one", "1/2", "half") or number[2] == "-"):
-        return row.one if not re.search(r"(?:\d ?[-–]|\d) ?1(?:/2)? ?$", before) else row.meaning
+    if row.one and number and (number[1].lower() in ("1", "one", "1/2", "½", "half") or number[2] == "-"):
+        return row.one if not re.search(r"(?:\d ?[-–]|\d) ?(?:1|1/2|½) ?$", before) else row.meaning
     if row.meaning.startswith("the ") and re.search(r"\b(?:the|this|a|our|each|[\w-]+old) $", before, re.I):
         return row.meaning.removeprefix("the ")
     return row.meaning

@@ -22,13 +22,17 @@ def read_csv(lines: Iterator[str], is_header: Callable[[list[str]], bool], name:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_CHARACTERS))
     for offset, line in enumerate(islice(lines, _TITLE_ROWS), 1):
         for separator in sorted(",;\t|", key=line.count, reverse=True):
-            columns = [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+            columns = [
+                cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            ]
             if is_header([column.lower() for column in columns]):
                 return Table(columns, separator, _rows(lines, columns, separator, offset, name))
     raise InputError(f"{name} needs a header row with {wanted}.")
 
 
-def _rows(lines: Iterator[str], columns: list[str], separator: str, offset: int, name: str) -> Iterator[tuple[int, list[str]]]:
+def _rows(
+    lines: Iterator[str], columns: list[str], separator: str, offset: int, name: str
+) -> Iterator[tuple[int, list[str]]]:
     reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), offset + 1
     try:
         for cells in reader:
@@ -36,4 +40,6 @@ def _rows(lines: Iterator[str], columns: list[str], separator: str, offset: int,
                 yield line, cells
             line = offset + reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"{name}, line {line}: a cell runs on past the limit. Is a quotation mark left open?") from error
+        raise InputError(
+            f"{name}, line {line}: a cell runs on past the limit. Is a quotation mark left open?"
+        ) from error

@@ -29,7 +29,12 @@ def _edit(kind: str) -> Callable[[Pair, Pair, random.Random], str | None]:
         text = pair.rewrites[Persona.PLAIN]
         meanings = [meaning for _, meaning in pair.terms]
         # Spoiling a definition's own wording rarely changes a fact.
-        found = [(m, new) for old, new in _EDITS[kind] for m in re.finditer(old, text) if not any(m[0] in meaning for meaning in meanings)]
+        found = [
+            (m, new)
+            for old, new in _EDITS[kind]
+            for m in re.finditer(old, text)
+            if not any(m[0] in meaning for meaning in meanings)
+        ]
         if not found:
             return None
         match, replacement = rng.choice(found)
@@ -47,7 +52,9 @@ def _wrong_meaning(pair: Pair, other: Pair, rng: random.Random) -> str | None:
 
 def _dropped_sentence(pair: Pair, _: Pair, rng: random.Random) -> str | None:
     sentences = _sentences(pair.rewrites[Persona.PLAIN])
-    claims = [s for s in sentences if not re.match(r"This|These|That|It", s) and " means " not in s and " is a" not in s]
+    claims = [
+        s for s in sentences if not re.match(r"This|These|That|It", s) and " means " not in s and " is a" not in s
+    ]
     if len(claims) < 2:
         return None
     sentences.remove(rng.choice(claims))

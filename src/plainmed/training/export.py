@@ -26,7 +26,12 @@ def plain_vocabulary(tokenizer: Any) -> list[int]:
     meanings = " ".join([entry.meaning for entry in builtin_entries()] + [(DATA / "synonyms.txt").read_text("utf-8")])
     words = [*top_n_list("en", _COMMON_WORDS), *words_of(meanings), *map(str, range(101)), "Drug1", "Num1", "Name1"]
     spellings = {f" {form}" for word in words for form in (word, word.capitalize())}
-    spellings |= {f"{before}{mark}{after}" for mark in ".,;:?'\"()%/-" for before in ("a", " ", "1") for after in ("", ".", ",", "s")}
+    spellings |= {
+        f"{before}{mark}{after}"
+        for mark in ".,;:?'\"()%/-"
+        for before in ("a", " ", "1")
+        for after in ("", ".", ",", "s")
+    }
     spellings |= {f"Drug{character}" for character in string.digits + string.ascii_lowercase}
     ids = {token for row in tokenizer(sorted(spellings))["input_ids"] for token in row}
     return sorted(ids - {tokenizer.unk_token_id})
@@ -44,7 +49,9 @@ def _export(model: Gensim, folder: ModelFolder) -> None:
     count, (_, heads, _, size) = len(memory), memory[1].shape
     by_input = {0: "rows", 1: "input"}
     names = [f"memory{index}" for index in range(count)]
-    export_graph(encode, {"ids": ids, "mask": mask}, {"ids": by_input, "mask": by_input}, names, origins, folder.graph("encoder"))
+    export_graph(
+        encode, {"ids": ids, "mask": mask}, {"ids": by_input, "mask": by_input}, names, origins, folder.graph("encoder")
+    )
     by_step = {0: "rows", 1: "width"}
     inputs = {
         "ids": (torch.full((3, 4), 5), by_step),
@@ -56,8 +63,14 @@ def _export(model: Gensim, folder: ModelFolder) -> None:
         "past": ([torch.zeros(3, heads, 9, size) for _ in memory], [{0: "rows", 2: "room"}] * count),
     }
     examples, shapes = ({name: pair[part] for name, pair in inputs.items()} for part in (0, 1))
-    export_graph(step, examples, shapes, ["scores", *(f"next{i}" for i in range(count))], origins, folder.graph("decoder"))
-    facts = {"start": config.decoder_start_token_id, "end": config.eos_token_id, "unknown": model.tokenizer.unk_token_id}
+    export_graph(
+        step, examples, shapes, ["scores", *(f"next{i}" for i in range(count))], origins, folder.graph("decoder")
+    )
+    facts = {
+        "start": config.decoder_start_token_id,
+        "end": config.eos_token_id,
+        "unknown": model.tokenizer.unk_token_id,
+    }
     facts |= {"size": model.vocabulary_size, "persona_tokens": model.config.persona_tokens, "plain": vocabulary}
     folder.tokens.write_text(json.dumps(facts, separators=(",", ":")))
 

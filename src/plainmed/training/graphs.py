@@ -67,7 +67,12 @@ def merge_adapters(model: nn.Module, folder: ModelFolder) -> Origins:
 
 
 def export_graph(
-    module: nn.Module, inputs: dict[str, Any], shapes: dict[str, Any], outputs: Sequence[str], origins: Origins, path: Path
+    module: nn.Module,
+    inputs: dict[str, Any],
+    shapes: dict[str, Any],
+    outputs: Sequence[str],
+    origins: Origins,
+    path: Path,
 ) -> None:
     names = [
         part

@@ -32,5 +32,5 @@ def gather_pairs(data: Data, rng: random.Random) -> list[Pair]:
     if data.articles:
         public += _article_pairs(data.articles)
     pairs = read_pairs(data.pairs) + [pair for pair in public if len(pair.rewrites[Persona.PLAIN]) <= _LONGEST]
-    pairs = list({(pair.source, pair.context): pair for pair in pairs}.values())
+    pairs = list({(pair.source, pair.context, pair.terms): pair for pair in pairs}.values())
     return rng.sample(pairs, data.limit) if data.limit and data.limit < len(pairs) else pairs

@@ -19,11 +19,11 @@ from plainmed.model.coherence import NextSentenceJudge, coherence_loss
 from plainmed.model.gensim import Gensim, part_of
 from plainmed.runtime.folder import ModelFolder
 from plainmed.runtime.persona import Persona, persona_ids
+from plainmed.text.complexity import measure
 from plainmed.training.loop import Losses, Run, batch_by_length, fit
 from plainmed.training.pairs import Example, Pair, is_held_out, make_example
 from plainmed.training.recipe import Coherence, Recipe
 from plainmed.training.sources import gather_pairs
-from plainmed.text.complexity import measure
 
 _IGNORED = -100
 # Of grade, word frequency and depth, to put them on one scale.
@@ -69,7 +69,9 @@ class SupervisedLoss:
             losses |= {"loss": losses["loss"] + self.gate_weight * error, "gate predictors": error}
         return losses
 
-    def _coherence(self, batch: Sequence[Example], offsets: list[list[tuple[int, int]]], states: Tensor) -> Tensor | None:
+    def _coherence(
+        self, batch: Sequence[Example], offsets: list[list[tuple[int, int]]], states: Tensor
+    ) -> Tensor | None:
         if self.judge is None:
             return None
         sentences = []

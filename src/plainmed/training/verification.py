@@ -58,7 +58,9 @@ def gather_labels(data: Labels, rng: random.Random) -> list[Labelled]:
     judge, labelled = Judge(Glossary()), []
     for passage, faithful, sets in rows:
         findings = judge.differences(passage)
-        labelled.append(Labelled(passage.source, faithful, sets, findings, verifier_input(*passage[:3], findings, judge.glossary)))
+        labelled.append(
+            Labelled(passage.source, faithful, sets, findings, verifier_input(*passage[:3], findings, judge.glossary))
+        )
     return labelled
 
 
@@ -71,7 +73,9 @@ def fit_rule_weights(rows: Sequence[Labelled]) -> dict[str, float]:
     optimizer = torch.optim.Adam([weights, bias], 0.05)
     for _ in range(400):
         optimizer.zero_grad()
-        (binary_cross_entropy_with_logits(fired @ weights + bias, wrong) + _SHRINKAGE * weights.square().sum()).backward()
+        (
+            binary_cross_entropy_with_logits(fired @ weights + bias, wrong) + _SHRINKAGE * weights.square().sum()
+        ).backward()
         optimizer.step()
         weights.data.clamp_(min=0)
     return {rule: round(_RULE_SHARE * weight, 3) for rule, weight in zip(rules, weights.tolist(), strict=True)}
@@ -90,14 +94,18 @@ def set_thresholds(folder: ModelFolder, rows: Sequence[Labelled], data: Labels) 
     shares = {Strictness.CHECK: 1 - data.false_alarms, Strictness.GATE: data.misses}
     found = {name: float(np.quantile(np.minimum(risks[name], 99), share)) for name, share in shares.items()}
     thresholds = {"check": round(found[Strictness.CHECK], 3), "gate": round(min(found.values()), 3)}
-    folder.calibration.write_text(json.dumps(asdict(Calibration(verifier.calibration.weights, thresholds)), indent=2) + "\n")
+    folder.calibration.write_text(
+        json.dumps(asdict(Calibration(verifier.calibration.weights, thresholds)), indent=2) + "\n"
+    )
 
 
 def train_verifier(recipe: VerifierRecipe) -> None:
     rng, folder = random.Random(recipe.schedule.seed), ModelFolder(recipe.output)
     rows = gather_labels(recipe.data, rng)
     held_out = [row for row in rows if is_held_out(row.source, recipe.data.held_out)]
-    training = [r for r in rows if not is_held_out(r.source, recipe.data.held_out) and not r.is_decided(Strictness.CHECK)]
+    training = [
+        r for r in rows if not is_held_out(r.source, recipe.data.held_out) and not r.is_decided(Strictness.CHECK)
+    ]
     calibration = Calibration(fit_rule_weights(training), {})
     set_seed(recipe.schedule.seed)
     accelerator = Accelerator(mixed_precision=recipe.schedule.precision)
@@ -107,13 +115,21 @@ def train_verifier(recipe: VerifierRecipe) -> None:
 
     def losses(batch: Sequence[Labelled]) -> Losses:
         premises, hypotheses = zip(*(row.texts for row in batch), strict=True)
-        inputs = model.tokenizer(list(premises), list(hypotheses), padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt")
+        inputs = model.tokenizer(
+            list(premises), list(hypotheses), padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"
+        )
         scores = model(inputs.input_ids.to(accelerator.device), inputs.attention_mask.to(accelerator.device))
         rules = scores.new_tensor([calibration.risk(0.0, row.findings) for row in batch])
-        return {"loss": binary_cross_entropy_with_logits(scores + rules, scores.new_tensor([not row.faithful for row in batch]))}
+        return {
+            "loss": binary_cross_entropy_with_logits(
+                scores + rules, scores.new_tensor([not row.faithful for row in batch])
+            )
+        }
 
     def batched(items: Sequence[Labelled]) -> list[list[Labelled]]:
-        return batch_by_length(items, lambda row: len(model.tokenizer.encode(*row.texts)), recipe.schedule.batch_size, rng)
+        return batch_by_length(
+            items, lambda row: len(model.tokenizer.encode(*row.texts)), recipe.schedule.batch_size, rng
+        )
 
     batches = [batch for _ in range(recipe.schedule.epochs) for batch in batched(training)]
     validation = batched([row for row in held_out if not row.is_decided(Strictness.CHECK)][::3])

@@ -17,9 +17,17 @@ _STYLES = "p[style-name='Title'] => h1:fresh\np[style-name^='List Bullet'] => ul
 
 def _margins(data: bytes) -> list[str]:
     """Headers and footers, each once. They can hold allergies or a phone number."""
-    parts = [part for s in docx.Document(io.BytesIO(data)).sections for part in (s.first_page_header, s.header, s.footer, s.first_page_footer)]
+    parts = [
+        part
+        for s in docx.Document(io.BytesIO(data)).sections
+        for part in (s.first_page_header, s.header, s.footer, s.first_page_footer)
+    ]
     paragraphs = [p for part in parts if not part.is_linked_to_previous for p in part._element.xpath(".//w:p")]
-    texts = ["".join(p.xpath(".//w:t/text()")) for p in paragraphs if not p.xpath(".//w:fldSimple|.//w:instrText[contains(., 'PAGE')]")]
+    texts = [
+        "".join(p.xpath(".//w:t/text()"))
+        for p in paragraphs
+        if not p.xpath(".//w:fldSimple|.//w:instrText[contains(., 'PAGE')]")
+    ]
     return [text for text in dict.fromkeys(texts) if text.strip()]
 
 
@@ -32,7 +40,9 @@ def read_docx(data: bytes) -> Extracted:
                 raise TooLargeError(f"This Word file unpacks to more than the limit of {MAX_UNPACKED >> 20} MB.")
             body, has_comments = archive.read("word/document.xml"), "word/comments.xml" in archive.namelist()
         no_picture = mammoth.images.img_element(lambda _: {"src": ""})
-        html = mammoth.convert_to_html(io.BytesIO(data), style_map=_STYLES, convert_image=no_picture, include_embedded_style_map=False).value
+        html = mammoth.convert_to_html(
+            io.BytesIO(data), style_map=_STYLES, convert_image=no_picture, include_embedded_style_map=False
+        ).value
         margins = _margins(data)
     except InputError:
         raise

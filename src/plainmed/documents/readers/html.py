@@ -13,7 +13,7 @@ MAX_DEPTH = 120
 _MAX_COLUMNS = 64
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BLOCKS = frozenset(
-    (*_HEADINGS, *"p div section article main header footer aside nav ul ol li dl dt dd table pre blockquote".split())
+    (*_HEADINGS, *["p", "div", "section", "article", "main", "header", "footer", "aside", "nav", "ul", "ol", "li", "dl", "dt", "dd", "table", "pre", "blockquote"])
 ) | {"body", "html", "figure", "figcaption", "form", "fieldset", "details", "summary", "center", "address", "hr"}
 _BREAK = "\ue000"  # a line break that must outlive the folding of white space
 
@@ -65,7 +65,9 @@ def _block(tag: Tag) -> Iterator[str]:
         yield _list(tag)
     elif tag.name == "pre":
         yield tag.get_text().replace(_BREAK, "\n").strip("\n")
-    elif tag.name == "table" and not tag.find(("table", *_HEADINGS)) and max(map(len, rows := _rows(tag)), default=0) > 1:
+    elif (
+        tag.name == "table" and not tag.find(("table", *_HEADINGS)) and max(map(len, rows := _rows(tag)), default=0) > 1
+    ):
         yield from (_inline([caption]) for caption in tag.find_all("caption"))
         yield table_text(rows)
     else:
@@ -78,7 +80,9 @@ def _blocks(parent: Tag) -> Iterator[str]:
     def flush() -> Iterator[str]:
         text, parts = _inline(run), [node for node in run if node.get_text().strip()]
         is_bold = all(isinstance(node, Tag) and node.name in ("b", "strong") for node in parts)
-        is_title = is_bold and parent.name in ("p", "div") and len(text.split()) <= 8 and not re.search(r"[\n.\d]|: ", text)
+        is_title = (
+            is_bold and parent.name in ("p", "div") and len(text.split()) <= 8 and not re.search(r"[\n.\d]|: ", text)
+        )
         run.clear()
         if text:
             yield f"### {text}" if is_title and not parent.find_parent(("td", "th", "li")) else text
@@ -116,7 +120,13 @@ def read_html(markup: bytes | str) -> Extracted:
         tag.insert(0, "^" if tag.get_text().lstrip("-−").isdecimal() else "")  # 10^9 must not become 109
     for tag in soup("input"):
         is_box = tag.get("type") in ("checkbox", "radio")
-        tag.replace_with(f"[{'x' if tag.has_attr('checked') else ' '}] " if is_box else "" if tag.get("type") == "hidden" else f" {tag.get('value', '')} ")
+        tag.replace_with(
+            f"[{'x' if tag.has_attr('checked') else ' '}] "
+            if is_box
+            else ""
+            if tag.get("type") == "hidden"
+            else f" {tag.get('value', '')} "
+        )
     for tag in soup("a", href=re.compile("^https?://")):
         tag.append("" if tag.get_text().strip() in tag["href"] else f" ({tag['href']})")
     return Extracted("\n\n".join(_blocks(soup)) + "\n", tuple(notices))

@@ -43,12 +43,26 @@ def _read_page(page: Any) -> _Page:
                 rows[number][0] = rows[number - 1][0]
         place = {"text": "|", "x0": x0, "x1": x1, "top": top, "bottom": bottom, "size": 1, "fontname": ""}
         ruled.append(Line([place], table_text([[re.sub(r"(?<=[a-z])-\n", "-", cell) for cell in row] for row in rows])))
-        rest = rest.filter(lambda item, box=box: not (box[0] <= (item["x0"] + item["x1"]) / 2 <= box[2] and box[1] <= (item["top"] + item["bottom"]) / 2 <= box[3]))
+        rest = rest.filter(
+            lambda item, box=box: (
+                not (
+                    box[0] <= (item["x0"] + item["x1"]) / 2 <= box[2]
+                    and box[1] <= (item["top"] + item["bottom"]) / 2 <= box[3]
+                )
+            )
+        )
     words = rest.extract_words(x_tolerance_ratio=0.15, return_chars=True)
     for word in words:
         first, *others = word.pop("chars")
         # A raised digit after a number is a power or a footnote: 10^9 must not become 109.
-        raised = next((i for i, c in enumerate(others, 1) if c["size"] < 0.8 * first["size"] and c["bottom"] < first["bottom"] - 1), None)
+        raised = next(
+            (
+                i
+                for i, c in enumerate(others, 1)
+                if c["size"] < 0.8 * first["size"] and c["bottom"] < first["bottom"] - 1
+            ),
+            None,
+        )
         if raised and word["text"][raised : raised + 1].isdigit():
             word["text"] = f"{word['text'][:raised]}^{word['text'][raised:]}"
         word.update(size=first["size"], fontname=first["fontname"], text=_SYMBOL_BULLETS.sub("•", word["text"]))
@@ -60,7 +74,9 @@ def _read_page(page: Any) -> _Page:
     if any(re.search(r"\(cid:\d+\)|[\ue000-\uf8ff]", word["text"]) for word in words):
         notices.append(f"{place_name} has characters that its font does not name. Compare it with the original.")
     if any(note["data"].get("V") or note.get("contents") for note in page.annots if not note.get("uri")):
-        notices.append(f"{place_name} has form fields or notes, which are left out. Print it to a new PDF to include them.")
+        notices.append(
+            f"{place_name} has form fields or notes, which are left out. Print it to a new PDF to include them."
+        )
     lines = sorted(find_lines(words) + [line for line in ruled if line.table], key=lambda line: line.edge("top"))
     page.close()
     return _Page(lines, float(page.width), float(page.height), notices)

@@ -50,7 +50,10 @@ def find_lines(words: Sequence[Word]) -> list[Line]:
 
 
 def _sides(lines: Sequence[Line], middle: float) -> tuple[list[Line], list[Line]]:
-    left, right = ([Line(part, line.table) for line in lines if (part := [w for w in line.words if (w["x0"] < middle) == is_left])] for is_left in (True, False))
+    left, right = (
+        [Line(part, line.table) for line in lines if (part := [w for w in line.words if (w["x0"] < middle) == is_left])]
+        for is_left in (True, False)
+    )
     return left, right
 
 
@@ -127,7 +130,11 @@ def column_text(lines: Sequence[Line], body_size: float) -> str:
     while index < len(lines):
         line, end = lines[index], index + 1
         if len(line.cells()) > 1:
-            while end < len(lines) and not lines[end].table and (len(lines[end].cells()) > 1 or lines[end].edge("x0") > line.edge("x0") + 4 * body_size):
+            while (
+                end < len(lines)
+                and not lines[end].table
+                and (len(lines[end].cells()) > 1 or lines[end].edge("x0") > line.edge("x0") + 4 * body_size)
+            ):
                 end += 1
         is_close = above is not None and line.edge("top") - above.edge("top") < 1.25 * leading * line.size / body_size
         level = _heading_level(line, body_size)

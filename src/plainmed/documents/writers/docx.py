@@ -28,7 +28,11 @@ def _set_up(document: Any, title: str, wide: bool) -> None:
     section = document.sections[0]
     section.left_margin = section.right_margin = Cm(2.5)
     if wide:
-        section.orientation, section.page_width, section.page_height = WD_ORIENT.LANDSCAPE, section.page_height, section.page_width
+        section.orientation, section.page_width, section.page_height = (
+            WD_ORIENT.LANDSCAPE,
+            section.page_height,
+            section.page_width,
+        )
     footer = section.footer.paragraphs[0]
     footer.add_run("Page ")
     footer._p.append(OxmlElement("w:fldSimple", {qn("w:instr"): "PAGE"}))
@@ -55,7 +59,9 @@ def write_docx(elements: Sequence[Element], *, wide: bool = False) -> bytes:
         elif element.kind == "table":
             _add_table(document, element.rows)
         elif element.marker:  # Word would renumber it, and other lines may refer to its number
-            document.add_paragraph(f"{element.marker} {element.text}", "List").paragraph_format.left_indent = Cm(0.7 * (element.level + 1))
+            document.add_paragraph(f"{element.marker} {element.text}", "List").paragraph_format.left_indent = Cm(
+                0.7 * (element.level + 1)
+            )
         elif element.kind == "item":
             document.add_paragraph(element.text, _BULLETS[min(element.level, 2)])
         else:

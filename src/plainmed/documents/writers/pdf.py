@@ -25,6 +25,8 @@ def write_pdf(elements: Sequence[Element], *, wide: bool = False) -> bytes:
             pdf_standards=["ua-1"],
         )
     except typst.TypstError:  # its message would quote the text
-        raise InputError("No font on this computer has all of this text's characters. Write HTML or DOCX instead.") from None
+        raise InputError(
+            "No font on this computer has all of this text's characters. Write HTML or DOCX instead."
+        ) from None
     assert isinstance(pdf, bytes)
     return pdf

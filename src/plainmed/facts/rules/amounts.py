@@ -7,6 +7,7 @@ from plainmed.facts.claims import Claims
 from plainmed.facts.comparison import Comparison
 from plainmed.facts.cues import Mention
 from plainmed.facts.findings import Change, Finding
+from plainmed.facts.scope import Polarity
 from plainmed.text.units import unit_kind
 
 _SAME_DIRECTION = {"more than": "at least", "at least": "more than", "less than": "at most", "at most": "less than"}
@@ -14,12 +15,13 @@ _NAMES = {"more than": "lower limit", "at least": "lower limit", "less than": "u
 
 
 def _numbers_in(claims: Claims) -> set[str]:
-    rates = {part for mention in claims.of("frequency") if not mention.firm for part in mention.value.split()}
-    return {mention.value for mention in claims.of("number")} | rates
+    return {mention.value for mention in claims.of("number")}
 
 
 def _missing(claims: Claims, available: set[str]) -> list[Mention]:
-    return list({mention.value: mention for mention in claims.firm("number") if mention.value not in available}.values())
+    return list(
+        {mention.value: mention for mention in claims.firm("number") if mention.value not in available}.values()
+    )
 
 
 def _compare_units(comparison: Comparison) -> list[Finding]:
@@ -53,7 +55,9 @@ def _compare_counts(comparison: Comparison) -> list[Finding]:
 
 def compare_numbers(comparison: Comparison) -> list[Finding]:
     source, rewrite = comparison.source, comparison.rewrite
-    dropped = _missing(source, _numbers_in(rewrite) | _numbers_in(comparison.rewrite_context) - _numbers_in(comparison.context))
+    dropped = _missing(
+        source, _numbers_in(rewrite) | _numbers_in(comparison.rewrite_context) - _numbers_in(comparison.context)
+    )
     added = _missing(rewrite, _numbers_in(source) | _numbers_in(comparison.given))
     # "The two tests" and "one day" count things that the source lists without counting.
     counting = [m for m in added if rewrite.words[m.start].key.isalpha() and unit_kind(m.unit) not in ("dose", "form")]
@@ -71,7 +75,15 @@ def _with_number(claims: Claims, limit: Mention) -> Mention:
 
 
 def _unmet_limits(claims: Claims, other: Claims) -> list[Mention]:
-    stated = {(limit.value, limit.unit) for limit in other.of("limit")}
+    own_words = set(claims.stems)  # a loose word that both texts hold is doing another job
+    stated = {
+        (m.value, m.unit)
+        for m in other.of("limit")
+        if m.firm
+        or other.words[m.start].is_meaning
+        or other.polarity[m.start] != Polarity.YES
+        or other.stems[m.start] not in own_words
+    }
     firm = {(limit.value, limit.unit) for limit in other.firm("limit")}
     bounded = {mention.value for mention in other.mentions if mention.kind in ("number", "frequency")}
     unmet = []
@@ -96,7 +108,9 @@ def compare_limits(comparison: Comparison) -> list[Finding]:
             continue
         added.remove(theirs)
         (finding,) = comparison.differences("limit", [ours], [theirs])
-        findings.append(replace(finding, change=Change.MOVED) if _SAME_DIRECTION.get(ours.value) == theirs.value else finding)
+        findings.append(
+            replace(finding, change=Change.MOVED) if _SAME_DIRECTION.get(ours.value) == theirs.value else finding
+        )
     for theirs in added:
         (finding,) = comparison.differences("limit", [], [theirs])
         findings.append(finding if theirs.value in _NAMES else replace(finding, change=Change.DOUBTFUL))

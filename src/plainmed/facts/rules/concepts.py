@@ -1,6 +1,8 @@
 """Nothing that the source names is dropped, and nothing is added that it, its context or the glossary lacks."""
 
+import re
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from itertools import groupby
 
@@ -13,6 +15,11 @@ from plainmed.text.vocabulary import read_lines, split_list, word_set
 from plainmed.text.words import PhraseIndex, keys, stem, zipf
 
 _PEOPLE = {"he": "he him his himself mr", "she": "she her hers herself mrs", "you": "you your yours yourself"}
+_NOUNS = {
+    "he": "male man gentleman husband son father brother",
+    "she": "female woman lady ms wife daughter mother sister",
+}
+_FULL_NAME = re.compile(r"\b[A-Z][a-z]+ [A-Z][a-z]+ (?:is|has|was|presents|returns|reports|[a-z]+ed)\b")
 _FILLERS = frozenset(map(stem, read_lines(DATA / "fillers.txt")))
 _UNKNOWN_WORD = 1.6
 
@@ -66,7 +73,11 @@ def compare_concepts(comparison: Comparison) -> list[Finding]:
     source, rewrite = comparison.source, comparison.rewrite
     headings = [] if comparison.rewrite_context is comparison.context else [comparison.rewrite_context]
     missing = _unmatched(source, [rewrite, *headings])
-    missing = [i for i in missing if not (source.words[i].is_meaning and _is_conveyed(source.words[i].term, source, missing, rewrite))]
+    missing = [
+        i
+        for i in missing
+        if not (source.words[i].is_meaning and _is_conveyed(source.words[i].term, source, missing, rewrite))
+    ]
     kept = {stem(key) for term in rewrite.wording.terms for key in keys(term.text)}
     missing = [index for index in missing if source.stems[index] not in kept]
     new = _unmatched(rewrite, [source, comparison.given])
@@ -78,7 +89,9 @@ def compare_concepts(comparison: Comparison) -> list[Finding]:
             message = f'"{ambiguous[0].text}" has more than one meaning. The rewrite does not keep it as written.'
             findings.append(comparison.finding("shorthand", Change.DROPPED, message, mention, None))
         elif terms:
-            message = f'The source says {source.quote(mention)}, which means "{terms[0].meaning}". The rewrite does not.'
+            message = (
+                f'The source says {source.quote(mention)}, which means "{terms[0].meaning}". The rewrite does not.'
+            )
             findings.append(comparison.finding("meaning", Change.DROPPED, message, mention, None))
         else:
             is_name = any(zipf(word.key) < _UNKNOWN_WORD or not word.key.isalpha() for word in words)
@@ -103,8 +116,13 @@ def compare_people(comparison: Comparison) -> list[Finding]:
     """He, she and you stay. An instruction may gain a "you"."""
     ours, theirs = _people(comparison.source), _people(comparison.rewrite)
     names = {word.key for word in comparison.source.words}
-    implied = {"he"} if names & {"male", "man", "gentleman"} else {"she"} if names & {"female", "woman", "lady"} else set()
+    implied = {person for person, nouns in _NOUNS.items() if names & set(nouns.split())}
     implied |= set() if ours or "patient" in names else {"you"}
     added = [mention for person, mention in theirs.items() if person not in ours and person not in implied]
     dropped = [mention for person, mention in ours.items() if person not in theirs]
-    return comparison.differences("person", dropped if added else [], added)
+    findings = comparison.differences("person", dropped if added else [], added)
+    # A name leaves he or she open, but one of them is needed to split its sentence.
+    is_named = (
+        not ours and len(added) == 1 and added[0].value != "you" and _FULL_NAME.search(comparison.source.wording.text)
+    )
+    return [replace(finding, change=Change.DOUBTFUL) for finding in findings] if is_named else findings

@@ -15,7 +15,11 @@ def _can_deny(claims: Claims, other: Claims) -> bool:
         return True
     loose = claims.of("negation") + claims.firm("limit")
     loose += [mention for mention in claims.of("action") if mention.value == "stop"]
-    loose += [m for m in claims.firm("action") if m.value == "continue" and any(a.value == "not stop" for a in other.of("action"))]
+    loose += [
+        m
+        for m in claims.firm("action")
+        if m.value == "continue" and any(a.value == "not stop" for a in other.of("action"))
+    ]
     theirs = " ".join(["", *other.stems, ""])
     if any(f" {claims.said(mention)} " not in theirs for mention in loose):
         return True
@@ -58,13 +62,17 @@ def _compare_scopes(comparison: Comparison) -> list[Finding]:
             message = f"In the {denier}, a negation covers {source.quote(here)}. In the {other}, none does."
         else:
             change, message = Change.DOUBTFUL, f"It is not clear that both texts affirm or deny {source.quote(here)}."
-        findings.setdefault((change, source.clauses[here.start]), comparison.finding("negation", change, message, here, there))
+        findings.setdefault(
+            (change, source.clauses[here.start]), comparison.finding("negation", change, message, here, there)
+        )
     return list(findings.values())
 
 
 def compare_negations(comparison: Comparison) -> list[Finding]:
     source, rewrite = comparison.source, comparison.rewrite
-    moved_to_heading = comparison.rewrite_context is not comparison.context and _can_deny(comparison.rewrite_context, source)
+    moved_to_heading = comparison.rewrite_context is not comparison.context and _can_deny(
+        comparison.rewrite_context, source
+    )
     dropped = [] if moved_to_heading or _can_deny(rewrite, source) else source.firm("negation")[:1]
     added = [] if _can_deny(source, rewrite) or _can_deny(comparison.given, rewrite) else rewrite.firm("negation")[:1]
     return comparison.differences("negation", dropped, added) or _compare_scopes(comparison)

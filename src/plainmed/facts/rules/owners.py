@@ -24,8 +24,15 @@ def _nearest(claims: Claims, mention: Mention, candidates: list[Mention]) -> Men
     before = [candidate for candidate in inside or candidates if candidate.start < mention.start]
     after = [candidate for candidate in inside or candidates if candidate.start > mention.start]
     leads = after and [word.key for word in claims.words[mention.end : after[0].start]] == ["of"]
-    opens = after and not inside and before and (
-        claims.words[before[-1].start].sentence < claims.words[mention.start].sentence == claims.words[after[0].start].sentence
+    opens = (
+        after
+        and not inside
+        and before
+        and (
+            claims.words[before[-1].start].sentence
+            < claims.words[mention.start].sentence
+            == claims.words[after[0].start].sentence
+        )
     )
     if after and (leads or opens or not before):
         return after[0]
@@ -38,7 +45,9 @@ def _medicine_links(claims: Claims) -> dict[tuple[tuple[str, str], str], tuple[M
     for mention in claims.mentions:
         if mention.firm and mention.kind in _OWNED and (drug := _nearest(claims, mention, drugs)):
             links[_identity(mention), drug.value] = (mention, drug)
-    actions = [m for m in claims.of("action") if m.firm or (m.value == "stop" and claims.said(m) in ("take", "use", "give"))]
+    actions = [
+        m for m in claims.of("action") if m.firm or (m.value == "stop" and claims.said(m) in ("take", "use", "give"))
+    ]
     for drug in drugs:
         sentence = claims.words[drug.start].sentence
         if action := _nearest(claims, drug, [m for m in actions if claims.words[m.start].sentence == sentence]):
@@ -56,7 +65,9 @@ def _compare_medicines(comparison: Comparison) -> list[Finding]:
     for (fact, name), (mention, drug) in ours.items():
         others = [link for key, link in theirs.items() if key[0] == fact and key not in ours]
         rivals = [link for key, link in theirs.items() if key[1] == name and key[0][0] == fact[0] and key not in ours]
-        if (fact, name) in theirs and not (others and mention.unit and any(key[1] == others[0][1].value and key[0][0] == "number" for key in ours)):
+        if (fact, name) in theirs and not (
+            others and mention.unit and any(key[1] == others[0][1].value and key[0][0] == "number" for key in ours)
+        ):
             continue
         if others or rivals:
             moved, owner = (others or rivals)[0]
@@ -71,7 +82,11 @@ def _compare_medicines(comparison: Comparison) -> list[Finding]:
 
 def _neighbours(claims: Claims) -> dict[tuple[str, str], dict[str, tuple[Mention, Mention]]]:
     """For each thing named and each kind of fact, the facts that share a clause with it."""
-    things = [Mention("", claims.stems[index], index, index + 1) for index in claims.concepts] + claims.firm("number")
+    things = (
+        [Mention("", claims.stems[index], index, index + 1) for index in claims.concepts]
+        + claims.firm("number")
+        + claims.firm("level")
+    )
     found: dict[tuple[str, str], dict[str, tuple[Mention, Mention]]] = defaultdict(dict)
     for fact in claims.mentions:
         if fact.firm and fact.kind in _PAIRED_WITH_THINGS:
@@ -94,12 +109,14 @@ def _compare_neighbours(comparison: Comparison) -> list[Finding]:
         if (after := theirs.get(key)) and not before.keys() & after.keys():
             (thing, fact), (_, moved) = next(iter(before.values())), next(iter(after.values()))
             if any(_identity(mention) == _identity(moved) for mention in source.mentions):
-                moves.setdefault((fact.kind, fact.value, moved.value), (thing, fact, moved))
+                moves.setdefault((key[1], fact.value, moved.value), (thing, fact, moved))
     findings = []
     for (kind, old, new), (thing, fact, moved) in moves.items():
         message = f"In the source, {source.quote(thing)} goes with {source.quote(fact)}. In the rewrite, it goes with {rewrite.quote(moved)}."
-        is_exchange = (kind, new, old) in moves and kind in ("number", "side")
-        findings.append(comparison.finding("swapped", Change.CHANGED if is_exchange else Change.MOVED, message, fact, moved))
+        is_exchange = kind == "own side" or ((kind, new, old) in moves and kind in ("number", "side"))
+        findings.append(
+            comparison.finding("swapped", Change.CHANGED if is_exchange else Change.MOVED, message, fact, moved)
+        )
     return findings
 
 
@@ -108,7 +125,9 @@ def _compare_order(comparison: Comparison) -> list[Finding]:
     source, rewrite = comparison.source, comparison.rewrite
     ours, theirs = ({m.value: m for m in reversed(claims.firm("number"))} for claims in (source, rewrite))
     for first, second in combinations([mention for mention in ours.values() if mention.value in theirs], 2):
-        if first.unit == second.unit and (first.start < second.start) != (theirs[first.value].start < theirs[second.value].start):
+        if first.unit == second.unit and (first.start < second.start) != (
+            theirs[first.value].start < theirs[second.value].start
+        ):
             pairs = ((source, first), (source, second), (rewrite, theirs[second.value]), (rewrite, theirs[first.value]))
             leads = [claims.words[max(0, mention.start - 1)].key for claims, mention in pairs]
             is_exchange = leads[:2] == leads[2:] and "to" in leads and leads[0] != leads[1]

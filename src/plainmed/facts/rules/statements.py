@@ -7,13 +7,27 @@ from plainmed.facts.comparison import Comparison
 from plainmed.facts.cues import Mention
 from plainmed.facts.findings import Finding
 
-_KINDS = ("drug", "side", "route", "frequency", "time", "order", "action", "condition", "certainty", "amount", "level")
+_KINDS = (
+    "drug",
+    "side",
+    "route",
+    "frequency",
+    "regularity",
+    "time",
+    "order",
+    "action",
+    "condition",
+    "certainty",
+    "amount",
+    "level",
+)
 
 
 def unmet(kind: str, claims: Claims, other: Claims, also: Sequence[Mention] = ()) -> list[Mention]:
     """The firm mentions that nothing in the other text states, one for each value."""
     # A loose word that both texts hold is doing another job, and cannot stand in for a missing one.
-    own_words = {claims.said(mention) for mention in claims.of(kind) if not mention.firm}
+    stating = {index for mention in claims.firm(kind) for index in range(mention.start, mention.end)}
+    own_words = {claims.said(mention) for mention in claims.of(kind) if mention.start not in stating}
     missing = {}
     for mention in claims.firm(kind):
         met = any(
@@ -33,7 +47,9 @@ def compare_statements(comparison: Comparison) -> list[Finding]:
     for kind in _KINDS:
         dropped = unmet(kind, source, rewrite, moved_to_heading)
         added = unmet(kind, rewrite, source, comparison.given.mentions)
-        if {mention.value for mention in added} == {"left", "right"} and any(m.value == "both" for m in source.of(kind)):
+        if {mention.value for mention in added} == {"left", "right"} and any(
+            m.value == "both" for m in source.of(kind)
+        ):
             added = []  # both sides, named one by one
         findings += comparison.differences(kind, dropped, added)
     return findings

@@ -1,0 +1,1 @@
+"""Simplifies many texts in bounded memory, and resumes after a kill."""

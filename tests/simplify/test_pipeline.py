@@ -1,0 +1,137 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from plainmed import InputError, Simplifier
+from plainmed.facts.wording import without_courtesies
+from plainmed.simplify.candidates import SAMPLES
+
+CASES = Path(__file__).parent.parent / "cases"
+SOURCE = "The patient has hypertension and takes 2 pills."
+GOOD, BAD = (
+    "The patient has high blood pressure. The patient takes 2 pills.",
+    "The patient has high blood pressure and takes 3 pills.",
+)
+
+
+def cases(name):
+    return [json.loads(line) for line in (CASES / name).read_text("utf-8").splitlines()]
+
+
+@pytest.mark.parametrize("model", ["simplifier", "by_rule"])
+@pytest.mark.parametrize(
+    "case", cases("awkward.jsonl") + cases("documents.jsonl"), ids=lambda case: case.get("fault") or case["name"]
+)
+def test_cases(case, model, request):
+    text = request.getfixturevalue(model).simplify(case["input"]).text
+    assert [pattern for pattern in case["must"] if not re.search(pattern, text, re.I)] == [], text
+    assert [pattern for pattern in case["never"] if re.search(pattern, text, re.I)] == [], text
+
+
+def test_a_passing_greedy_rewrite_ends_the_tries(scripted):
+    model = scripted(GOOD)
+    (segment,) = Simplifier(model=model).simplify(SOURCE).segments
+    assert (segment.text, segment.status, len(model.requests)) == (GOOD, "rewritten", 1)
+
+
+def test_a_later_try_can_pass(scripted):
+    assert Simplifier(model=scripted(BAD, BAD, GOOD)).simplify(SOURCE).text == GOOD
+
+
+def test_failed_text_is_never_delivered_and_tries_are_capped(scripted):
+    model = scripted(*[BAD] * (SAMPLES + 1), GOOD)
+    result = Simplifier(model=model).simplify(SOURCE)
+    assert result.text == "The patient has high blood pressure and takes 2 pills."
+    assert (result.segments[0].status, result.segments[0].rejected) == ("explained", ("number",))
+    assert "3 pills" not in repr(result)
+
+
+def test_plain_text_headings_and_dosing_lines_skip_the_model(scripted):
+    model = scripted(BAD)
+    result = Simplifier(model=model).simplify("YOUR PLAN\nWalk every day if you can.\n- Aspirin 81 mg PO daily")
+    assert [segment.status for segment in result.segments] == ["unchanged", "unchanged", "rewritten"]
+    assert model.requests == []
+
+
+def test_the_model_sees_context_and_meanings_but_no_names_or_long_numbers(scripted):
+    model = scripted()
+    Simplifier(model=model).simplify("PLAN\nGive carvedilol 6.25 mg for hypertension on Monday.")
+    assert (
+        model.requests[0].prompt.text == "plan | Give Drug1 Num1 mg for hypertension [high blood pressure] on Monday."
+    )
+
+
+def test_a_term_is_explained_once(by_rule):
+    assert by_rule.simplify("Troponin was high. Troponin then fell.").text.count("means") == 1
+
+
+def test_ambiguous_shorthand_and_other_languages_are_pointed_out(by_rule):
+    segments = by_rule.simplify("Take the tablet OD with a full glass of water. Tome una tableta por boca.").segments
+    assert [[finding.kind for finding in segment.findings] for segment in segments] == [["shorthand"], ["language"]]
+
+
+def test_an_overlong_sentence_loses_nothing(simplifier):
+    text = "He has " + ", ".join(f"edema of {number} mm" for number in range(100, 400)) + "."
+    assert re.findall(r"\d+", simplifier.simplify(text).text) == re.findall(r"\d+", text)
+
+
+def test_each_persona_changes_the_text_in_its_own_way(simplifier):
+    text = "You have hypertension. Do not discontinue lisinopril prior to your appointment. Walking is beneficial for most people."
+    plain, explain, empathic, rephrase = (
+        simplifier.simplify(text, [name]).text for name in ("plain", "explain", "empathic", "rephrase")
+    )
+    assert "hypertension" in explain.lower() and "hypertension" not in plain.lower()
+    assert without_courtesies(empathic) != empathic and without_courtesies(plain) == plain
+    assert rephrase.count("Remember:") == 1 and "Remember:" not in plain
+
+
+def test_other_documents_in_a_batch_change_nothing(simplifier):
+    texts = [case["source"] for case in cases("sentences.jsonl")[::9]]
+    assert simplifier.simplify_many(texts) == [simplifier.simplify(text) for text in texts]
+
+
+@pytest.mark.parametrize(
+    "text", ["", " \n", "a\0b", "a" * 1_000_001, b"bytes"], ids=["empty", "blank", "binary", "large", "bytes"]
+)
+def test_bad_input(by_rule, text):
+    with pytest.raises(InputError):
+        by_rule.simplify(text)
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                "37",
+                "dyspnea",
+                "HR",
+                "mg",
+                "q6h",
+                "no",
+                "warfarin",
+                "a",
+                "<",
+                "(",
+                ")",
+                "\n",
+                "- ",
+                "|",
+                ":",
+                ".",
+                ";",
+                "µ",
+                "STOP",
+            ]
+        ),
+        max_size=16,
+    )
+)
+def test_no_number_or_medicine_is_lost(by_rule, words):
+    text = "Note " + " ".join(words)
+    output = by_rule.simplify(text).text.lower()
+    assert (output.count("37"), output.count("warfarin")) == (text.count("37"), text.count("warfarin"))

@@ -1,0 +1,72 @@
+import pytest
+
+from plainmed import InputError
+from plainmed.text.entries import Entry, Use, builtin_entries, read_user_entries
+from plainmed.text.glossary import Glossary
+
+
+def found(text, *own):
+    return {term.text: (term.use, term.meaning) for term in Glossary(own).find(text)}
+
+
+def test_case_and_plural():
+    own = Entry("florble", Use.SWAP, "sore", "sores")
+    assert found("FLORBLE and florbles", own) == {"FLORBLE": (Use.SWAP, "sore"), "florbles": (Use.SWAP, "sores")}
+
+
+def test_a_plural_without_its_own_meaning_is_not_swapped():
+    assert found("florbles", Entry("florble", Use.SWAP, "sore"))["florbles"][0] == Use.EXPLAIN
+
+
+def test_senses_follow_their_cues():
+    own = (Entry("florble", Use.SWAP, "neck", when=("spine",)), Entry("florble", Use.SWAP, "womb", when=("smear",)))
+    assert found("a florble spine", *own)["florble"][1] == "neck"
+    assert "florble" not in found("a florble", *own)
+    assert "florble" not in found("florble spine smear", *own)
+
+
+def test_ambiguous_shorthand_overrides_a_users_glossary():
+    assert found("Hx of MS", Entry("MS", Use.SWAP, "morphine"))["MS"][0] == Use.AMBIGUOUS
+
+
+def test_the_sentence_can_settle_shorthand():
+    assert found("SBP less than 100")["SBP"] == (Use.SWAP, "top blood pressure number")
+
+
+def test_units_and_names_are_not_looked_up():
+    own = (Entry("mg", Use.SWAP, "magnesium"), Entry("florble", Use.SWAP, "sore"))
+    assert found("Dr. Florble gave 5 mg", *own) == {}
+
+
+def test_every_builtin_entry_is_whole_and_single():
+    entries = builtin_entries()
+    assert all(entry.term.strip() == entry.term and entry.meaning for entry in entries)
+    assert len({(entry.term, entry.when) for entry in entries}) == len(entries)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "term,meaning\nflorble,a café sore\n".encode(),
+        "My list\r\n\r\nTerm;Meaning\r\n;\r\n florble ; a café sore\r\n".encode("cp1252"),
+        "MEANING\tWORD\na café sore\tflorble".encode("utf-16"),
+    ],
+)
+def test_a_users_file_as_people_save_it(tmp_path, data):
+    (path := tmp_path / "terms.csv").write_bytes(data)
+    assert read_user_entries(path) == [Entry("florble", Use.EXPLAIN, "a café sore")]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,b\n", "header"),
+        ("term,meaning\na,b,c", "line 2"),
+        ("term,meaning\na,", "both"),
+        ("term,meaning\na,b\na,c", "line 3"),
+    ],
+)
+def test_a_bad_file_is_named(tmp_path, text, message):
+    (path := tmp_path / "terms.csv").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_user_entries(path)

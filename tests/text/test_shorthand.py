@@ -1,0 +1,61 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from plainmed.text.shorthand import write_out
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("1 tab PO q4-6h prn", "1 tablet by mouth every 4 to 6 hours as needed"),
+        ("2 caps p.o. b.i.d.", "2 capsules by mouth 2 times a day."),
+        ("1 tabs po bidx10 days", "1 tablet by mouth 2 times a day for 10 days"),
+        ("every 4 four hours prn as needed", "every 4 hours as needed"),
+        ("1½ tabs (25 µg)", "1 1/2 tablets (25 micrograms)"),
+        ("glucose <70 or ≥300", "glucose less than 70 or at least 300"),
+        ("B12 <200", "B12 less than 200"),
+        ("81 y/o F w/ h/o falls", "81-year-old female with history of falls"),
+        ("bleed 2/2 ulcer", "bleed due to ulcer"),
+        ("R hip", "Right hip"),
+        ("2,000 mg/day", "2,000 mg a day"),
+    ],
+)
+def test_written_out(text, written):
+    assert write_out(text).text == written
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "oxycodone-acetaminophen 5-325 mg",
+        "Cr 2.1 > 1.4",
+        "CABG x3",
+        "2 x 3 cm",
+        "grew in 2/2 blood cultures",
+        "seen on 2/2 by us",
+        "PT and INR",
+        "APRN visit",
+        "BP 110/52",
+        "left AC joint 40 mg",
+        "2 L oxygen",
+        "vitamin D 2 H. pylori",
+    ],
+)
+def test_other_readings_are_left_alone(text):
+    assert write_out(text).text == text
+
+
+@given(
+    st.lists(
+        st.sampled_from(["take", "17", "2.5", "mg", "tab", "PO", "q6h", "x3d", "<", "prn", "w/", "zebra"]), max_size=12
+    )
+)
+def test_numbers_survive_and_spans_lead_back(words):
+    text = " ".join(words)
+    written = write_out(text)
+    assert re.findall(r"17|2\.5", written.text) == re.findall(r"17|2\.5", text)
+    for match in re.finditer("zebra", written.text):
+        assert text[slice(*written.original(match.span()))] == "zebra"

@@ -1,0 +1,123 @@
+import json
+import random
+from pathlib import Path
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from plainmed import InputError
+from plainmed.model import storage
+from plainmed.model.config import ModelConfig
+from plainmed.model.gensim import Gensim
+from plainmed.runtime.folder import ModelFolder
+from plainmed.runtime.persona import Persona
+from plainmed.runtime.verifier import OnnxVerifier
+from plainmed.training.pairs import Example, Pair, make_example
+from plainmed.training.recipe import Coherence, read_recipe
+from plainmed.training.supervised import SupervisedLoss, train_supervised
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def recipe(tiny, pairs_file, tmp_path):
+    def write(name, top=""):
+        (path := tmp_path / f"{name}.toml").write_text(f"""
+            output = '{tmp_path / name}'
+            {top}
+            model = {{backbone = '{tiny["t5"]}', rank = 2}}
+            data = {{pairs = ['{pairs_file}'], held_out = 0.1}}
+            schedule = {{epochs = 2, batch_size = 8, checkpoint_steps = 2, learning_rate = 0.02}}
+            coherence = {{judge = '{tiny["bert"]}'}}""")
+        return read_recipe(path)
+
+    return write
+
+
+def test_a_killed_run_resumes_to_the_same_weights(recipe, monkeypatch):
+    train_supervised(whole := recipe("whole"))
+    calls, original = [], SupervisedLoss.__call__
+
+    def dying(self, batch):
+        calls.append(torch.is_grad_enabled())
+        if sum(calls) == 6 and calls[-1]:
+            raise KeyboardInterrupt
+        return original(self, batch)
+
+    monkeypatch.setattr(SupervisedLoss, "__call__", dying)
+    with pytest.raises(KeyboardInterrupt):
+        train_supervised(killed := recipe("killed"))
+    train_supervised(killed)
+    expected, found = (load_file(ModelFolder(run.output).adapters) for run in (whole, killed))
+    assert all(torch.equal(expected[name], found[name]) for name in expected)
+    history = json.loads((killed.output / "losses.json").read_text())
+    assert sum(calls) == len(history) + 2  # the step that died, and the one since the last checkpoint
+    checked = [row["validation"] for row in history if "validation" in row]
+    assert checked[-1] < checked[0]
+    assert (killed.output / "losses.png").stat().st_size
+
+
+def test_a_checkpoint_of_another_recipe_is_refused(recipe):
+    train_supervised(recipe("run"))
+    with pytest.raises(InputError, match="another recipe"):
+        train_supervised(recipe("run", "gate_predictors = 0"))
+
+
+def test_only_the_named_stream_is_adapted(recipe):
+    tensors = storage.trained_tensors(train_supervised(recipe("run", "trains = ['domain']")))
+    assert {name.split(".")[0] for name, tensor in tensors.items() if "lora_B" in name and tensor.any()} == {"domain"}
+
+
+def test_equation_9_and_that_coherence_reaches_the_decoder(tiny):
+    model, personas = Gensim(ModelConfig(tiny["t5"], rank=2)).eval(), frozenset({Persona.PLAIN})
+    batch = [Example("a", "a", "It hurts. Rest now.", personas), Example("b", "b", "Eat well. Walk more.", personas)]
+    both, alone = (
+        SupervisedLoss(model, Coherence(weight=w, margin=2, judge=tiny["bert"]), 0, torch.device("cpu"))(batch)
+        for w in (0.3, 0)
+    )
+    assert both["loss"].item() == pytest.approx((alone["loss"] + 0.3 * both["coherence"]).item())
+    both["coherence"].backward()
+    assert model.backbone.decoder.block[0].layer[0].SelfAttention.v.lora_B["default"].weight.grad.any()
+
+
+def test_examples_copy_names_and_numbers():
+    pair = Pair(
+        "Give digoxin 0.125 mg for zorbitis.",
+        "Plan",
+        (("zorbitis", "a rash"),),
+        {Persona.PLAIN: "Give digoxin 0.125 mg for a rash."},
+    )
+    example = make_example(pair, random.Random(0), 0)
+    assert (example.prompt, example.target) == (
+        "plan | Give Drug1 Num1 mg for zorbitis [a rash].",
+        "Give Drug1 Num1 mg for a rash.",
+    )
+    assert make_example(Pair(pair.source, "", (), {Persona.PLAIN: "Give the pill."}), random.Random(0), 0) is None
+
+
+def test_a_verifier_trains_exports_and_scores_as_in_pytorch(tiny, pairs_file, tmp_path, private_cache, cli):
+    (labels := tmp_path / "labels.jsonl").write_bytes(
+        b"\n".join((ROOT / "data/labels/contrasts-1.jsonl").read_bytes().splitlines()[:60])
+    )
+    (path := tmp_path / "verifier.toml").write_text(f"""
+        output = '{tmp_path / "out"}'
+        verifier = {{backbone = '{tiny["deberta"]}', rank = 2}}
+        data = {{rewrites = ['{labels}'], candidates = ['{labels}'], pairs = ['{pairs_file}'], held_out = 0.3}}""")
+    assert cli("train", path)[0] == 0
+    folder, texts = ModelFolder(tmp_path / "out"), ("No fever.", "There is a fever.")
+    model, verifier = storage.load_verifier(folder), OnnxVerifier(folder, "fp32")
+    ids = torch.tensor([model.tokenizer.encode(*texts)])
+    assert verifier.scores([texts]) == pytest.approx(model(ids, torch.ones_like(ids)).tolist(), abs=1e-4)
+    assert verifier.calibration.thresholds["gate"] <= verifier.calibration.thresholds["check"]
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "recipes").glob("*.toml")), ids=lambda path: path.stem)
+def test_committed_recipes_are_valid(path):
+    assert read_recipe(path).output.parts[0] == "runs"
+
+
+def test_a_misspelt_key_is_named(tmp_path):
+    (path := tmp_path / "recipe.toml").write_text("output = 'x'\ndata = {}\nmodel = {gates = false}")
+    with pytest.raises(InputError, match=r"model\.gates"):
+        read_recipe(path)
