@@ -139,7 +139,8 @@ def test_pdf_columns_hyphenation_and_running_headers():
 
 
 def test_a_pdf_table_without_rules_keeps_its_rows():
-    cells = "[Medicine],[How to take it],[Aspirin],[81 mg by mouth every day],[Losartan],[50 mg by mouth at night],[Senna],[2 tablets as needed]"
+    cells = "[Medicine],[How to take it],[Aspirin],[81 mg by mouth every day],"
+    cells += "[Losartan],[50 mg by mouth at night],[Senna],[2 tablets as needed]"
     assert (
         "| Losartan | 50 mg by mouth at night |" in from_pdf(f"#table(columns: (1fr, 1fr), stroke: none, {cells})").text
     )

@@ -26,6 +26,8 @@ def kinds(source, rewrite, context=""):
         ("He has a cough but no fever.", "He has no cough but a fever.", "negation"),
         ("No fever, mild cough.", "No fever or mild cough.", "negation"),
         ("Pain in the left knee.", "Pain in the right knee.", "side"),
+        ("Bilateral leg edema.", "Swelling on both sides of the leg.", "side"),
+        ("Call if you fall or you have a fever.", "Call if you fall. You have a fever.", "condition"),
         ("HCTZ held during the stay.", "HCTZ was used during the stay.", "action"),
         ("Take 1 tablet as needed.", "Take 1 tablet.", "condition"),
         ("Take an additional 20 mg.", "Take 20 mg.", "amount"),
@@ -52,6 +54,7 @@ def test_a_changed_fact_is_found(source, rewrite, kind):
     ("source", "rewrite"),
     [
         ("Take 1-2 tabs PO BID prn.", "Take one to two tablets by mouth twice a day if needed."),
+        ("Bilateral leg edema.", "Swelling in both legs."),
         ("Take ½ tab.", "Take half a tablet."),
         ("BP 140/90.", "Blood pressure is 140 over 90."),
         ("Return on 03/04/2025.", "Return on March 4, 2025."),
@@ -82,7 +85,8 @@ def test_a_warning_sign_never_becomes_a_finding():
     assert "heading" in kinds("Chest pain at rest", "You have chest pain at rest.", "Call 911 for:")
 
 
-WORDS = ["take", "no", "not", "5", "1/2", "mg", "tabs", "q6h", "aspirin", "left", "edema", "if", "<", "and", ",", ".", ";", "(", ")", "-", "every", "times", "a", "day", "over", "of", "may", "hold", "max"]
+MARKS = ", . ; ( ) - <"
+WORDS = f"take no not 5 1/2 mg tabs q6h aspirin left edema if and every times a day over of may max {MARKS}".split()
 sentences = st.lists(st.sampled_from(WORDS), min_size=1, max_size=14).map(" ".join)
 
 

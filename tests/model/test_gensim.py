@@ -123,3 +123,9 @@ def test_saving_and_loading(tiny, tmp_path):
 def test_shared_layers_must_leave_one_to_train(tiny):
     with pytest.raises(InputError, match="below 2, not 2"):
         Gensim(ModelConfig(tiny["t5"], shared_layers=2))
+
+
+def test_a_model_that_cannot_be_exported_runs_from_the_command_line(tiny, tmp_path, cli):
+    storage.save(Gensim(ModelConfig(tiny["bart"], domain_backbone=tiny["longformer"], rank=2)), ModelFolder(tmp_path))
+    (note := tmp_path / "note.txt").write_text("He has had dyspnea for 3 days.")
+    assert cli("simplify", note, "--model", tmp_path)[:2] == (0, "He has had shortness of breath for 3 days.\n")

@@ -80,7 +80,7 @@ def test_an_overlong_sentence_loses_nothing(simplifier):
 
 
 def test_each_persona_changes_the_text_in_its_own_way(simplifier):
-    text = "You have hypertension. Do not discontinue lisinopril prior to your appointment. Walking is beneficial for most people."
+    text = "You have hypertension. Do not discontinue lisinopril prior to your appointment. Walking helps."
     plain, explain, empathic, rephrase = (
         simplifier.simplify(text, [name]).text for name in ("plain", "explain", "empathic", "rephrase")
     )

@@ -82,7 +82,7 @@ class Batch:
                     bad += bool(error)
                     print(f"{row.place}: {notice}", file=sys.stderr)
         if total == bad:
-            raise InputError(f"{self.source} has no row with text in {self.column!r}. Name the column with --column.")
+            raise InputError(f"{self.source} has no readable row with text in {self.column!r}. Is --column right?")
         saved = self.output.with_name(f".{self.output.name}.progress")
         saved.touch(0o600)
         try:

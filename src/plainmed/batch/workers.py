@@ -24,7 +24,7 @@ def _columns(result: Result) -> dict[str, Any]:
     counts = Counter(segment.status for segment in result.segments)
     flags = dict.fromkeys(finding.message for segment in result.segments for finding in segment.findings)
     statuses = {str(status): counts[status] for status in (Status.REWRITTEN, Status.EXPLAINED, Status.UNCHANGED)}
-    return {"simplified": result.text, **statuses, "flags": " ".join(flags)}
+    return {"simplified": result.text.strip(), **statuses, "flags": " ".join(flags)}
 
 
 @dataclass

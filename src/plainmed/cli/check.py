@@ -26,6 +26,6 @@ def run(options: argparse.Namespace) -> int:
     elif result.faithful:
         show("No changed fact was found.")
     for finding in result.findings if options.format == "text" else ():
-        place = f"Source line {_line(source, finding.source_span[0])}, rewrite line {_line(rewrite, finding.rewrite_span[0])}"
-        show(f"{place} ({finding.kind}): {finding.message}")
+        ours, theirs = _line(source, finding.source_span[0]), _line(rewrite, finding.rewrite_span[0])
+        show(f"Source line {ours}, rewrite line {theirs} ({finding.kind}): {finding.message}")
     return 0 if result.faithful else 1

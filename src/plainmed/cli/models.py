@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from plainmed.cli.console import add_glossary
+from plainmed.runtime.folder import ModelFolder
 from plainmed.simplify.simplifier import Simplifier
 
 
@@ -20,4 +21,9 @@ def make_simplifier(options: argparse.Namespace) -> Simplifier:
         from plainmed.runtime.endpoint import EndpointGenerator
 
         return Simplifier(options.glossary, EndpointGenerator(options.endpoint, options.endpoint_model))
+    if options.model and (folder := ModelFolder(options.model)).read_config().get("domain_backbone"):  # never exported
+        from plainmed.model import storage
+        from plainmed.model.generation import TorchGenerator
+
+        return Simplifier(options.glossary, TorchGenerator(storage.load(folder)))
     return Simplifier(options.glossary, options.model)

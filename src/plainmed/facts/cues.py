@@ -10,6 +10,7 @@ from plainmed.text.vocabulary import read_table, split_list, word_set
 from plainmed.text.words import PhraseIndex, keys
 
 DATA = Path(__file__).parent / "data"
+GRAMMAR = {row["role"]: frozenset(row["words"].split()) for row in read_table(DATA / "grammar.psv")}
 
 
 @dataclass(frozen=True)

@@ -81,8 +81,8 @@ class _Parser:
 
     def _rate(self, start: int) -> tuple[str, int] | None:
         rates = [m for m in self.mentions if m.start == start and m.kind == "frequency"]
-        if (
-            not rates or (rates[0].value.startswith("1 ") and self.words[start] not in ("1", "one", "once"))
+        if not rates or (
+            rates[0].value.startswith("1 ") and self.words[start] not in ("1", "one", "once")
         ):  # "daily" may be split
             return None
         if self.words[start + 1 : start + 2] == ["other"]:

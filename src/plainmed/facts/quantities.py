@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from plainmed.facts.cues import DATA, Mention, spellings
+from plainmed.facts.cues import DATA, GRAMMAR, Mention, spellings
 from plainmed.facts.numbers import IMPLIED, read_number
 from plainmed.text.units import Unit, units
 from plainmed.text.vocabulary import read_table, word_set
 from plainmed.text.words import PhraseIndex
 
-_BETWEEN_NUMBER_AND_UNIT = ("-", "more", "extra", "full", "whole", "additional", "straight", "a", "an", "+", "plus")
 _RANGE = (["to"], ["-"], ["–"], ["or"], ["and"], ["x"], ["×"], ["by"], ["through"])
 _PERIODS = {"daily": "day", "weekly": "week", "monthly": "month", "yearly": "year", "nightly": "night"}
 _PERIODS |= {period: period for period in ("minute", "hour", "day", "night", "week", "month", "year")}
@@ -36,7 +35,7 @@ def _unit_at(words: Sequence[str], start: int) -> tuple[Unit, int] | None:
                     break
                 end, unit = per[0][0], Unit(f"{unit.name}/{per[0][1][0].name}", unit.kind)
             return unit, end
-        if words[position] not in _BETWEEN_NUMBER_AND_UNIT:
+        if words[position] not in GRAMMAR["between number and unit"]:
             break
     return None
 
@@ -129,10 +128,7 @@ def _reaches(words: Sequence[str], start: int, end: int, quantity: Mention) -> b
     between = words[end : quantity.start]
     if words[start] in _MAXIMUM:
         return len(between) <= 7 and not any(word in _CLAUSE_END for word in between)
-    return len(between) <= 2 and all(
-        word in ("age", "a", "an", "the", "of", "about", "-", "$", "last", "past", "next", "first", "by", "for")
-        for word in between
-    )
+    return len(between) <= 2 and set(between) <= GRAMMAR["between limit and number"]
 
 
 def find_limits(words: Sequence[str], quantities: Sequence[Mention]) -> list[Mention]:

@@ -3,19 +3,8 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from plainmed.facts.cues import Mention
+from plainmed.facts.cues import GRAMMAR, Mention
 from plainmed.facts.wording import Word
-
-_CLAUSE_BREAKS = frozenset({",", ";", "and", "but", "then", "while", "whereas", "or", "if", "unless", "with", "+"})
-_SCOPE_ENDS = frozenset(
-    [";", "(", ")", "but", "however", "although", "though", "if", "unless", "until", "because", "when", "while", "which", "who", "so", "since", "except", "then", "as", "instead", "just", "only", "after", "before", "whereas", "yet"]
-)
-_PREPOSITIONS = frozenset(
-    ["for", "during", "in", "at", "with", "on", "to", "from", "of", "about", "over", "by", "within", "between", "into", "near", "around", "than", "that", "due", "under"]
-)
-_NEW_CLAUSE = frozenset(
-    ["he", "she", "it", "they", "you", "we", "i", "there", "the", "is", "are", "was", "were", "has", "have", "had", "will", "can", "should", "reports", "states", "notes", "endorses", "says", "feels", "does", "take", "use", "call", "keep", "his", "her", "your"]
-)
 
 
 class Polarity(Enum):
@@ -30,7 +19,7 @@ def number_clauses(words: Sequence[Word]) -> list[int]:
     clauses, clause = [], 0
     for index, word in enumerate(words):
         new_sentence = index > 0 and word.sentence != words[index - 1].sentence
-        clause += new_sentence or (word.key in _CLAUSE_BREAKS and not word.is_meaning)
+        clause += new_sentence or (word.key in GRAMMAR["clause break"] and not word.is_meaning)
         clauses.append(clause)
     return clauses
 
@@ -48,14 +37,14 @@ def _reach(words: Sequence[Word], cue: Mention, stops: set[int]) -> list[Word]:
         word = words[index]
         following = words[index + 1].key if index + 1 < len(words) else ""
         leaves_meaning = is_closed and word.term != origin.term
-        opens_clause = word.key in ("and", ",") and (following in _NEW_CLAUSE or index + 1 in stops)
+        opens_clause = word.key in ("and", ",") and (following in GRAMMAR["clause opener"] or index + 1 in stops)
         opens_clause |= (
             word.key in ("and", ",")
             and cue.value == "stop"
             and origin.key.endswith(("ed", "ld"))
             and origin.key != "hold"
         )
-        if word.sentence != origin.sentence or word.key in _SCOPE_ENDS or leaves_meaning or opens_clause:
+        if word.sentence != origin.sentence or word.key in GRAMMAR["scope end"] or leaves_meaning or opens_clause:
             break
         reach.append(word)
     return reach
@@ -87,9 +76,9 @@ def polarities(words: Sequence[Word], clauses: Sequence[int], mentions: Sequence
             if word.key in (",", "or", "nor", "and"):
                 state = listed
             elif (
-                word.key in _PREPOSITIONS
+                word.key in GRAMMAR["preposition"]
                 and index > cue.end
-                and words[index - 1].key not in ("evidence", "sign", "signs", "history")
+                and words[index - 1].key not in GRAMMAR["transparent noun"]
             ):
                 state = Polarity.EITHER
             polarity[index] = state

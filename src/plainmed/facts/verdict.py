@@ -9,6 +9,10 @@ from plainmed.facts.findings import Change, Finding
 from plainmed.facts.passages import find_differences
 from plainmed.facts.verifier_input import verifier_input
 from plainmed.text.glossary import Glossary
+from plainmed.text.edits import edited
+from plainmed.text.entries import Use
+from plainmed.text.shorthand import write_out
+from plainmed.text.words import keys
 
 
 class Strictness(StrEnum):
@@ -21,16 +25,20 @@ def _rules(kinds: str, changes: str) -> set[str]:
 
 
 # No score overrules these.
-_FINAL = _rules("number unit drug side", "dropped added changed") | _rules(
-    "route frequency limit swapped heading", "changed"
+_FINAL = (
+    _rules("number unit drug side route frequency", "dropped added changed")
+    | _rules("limit negation condition certainty", "dropped")
+    | _rules("limit action order level swapped heading", "changed")
+    | _rules("limit condition", "moved")
 )
-FINAL = {
-    Strictness.CHECK: _FINAL,
-    Strictness.GATE: _FINAL
-    | _rules("route frequency regularity limit negation action condition certainty order time level", "dropped changed")
-    | _rules("instruction route limit negation person", "added")
-    | {"shorthand dropped", "name dropped", "limit moved", "meaning moved", "person changed", "amount dropped"},
-}
+_FINAL_AT_THE_GATE = (
+    _rules("regularity action condition certainty order time level amount person", "dropped changed")
+    | _rules("instruction limit negation person action", "added")
+    | _rules("shorthand name", "dropped")
+    | _rules("negation swapped meaning", "moved")
+    | _rules("number swapped", "doubtful")
+)
+FINAL = {Strictness.CHECK: _FINAL, Strictness.GATE: _FINAL | _FINAL_AT_THE_GATE}
 
 
 class Passage(NamedTuple):
@@ -78,7 +86,7 @@ class Judge:
         undecided = [
             index
             for index, (passage, findings) in enumerate(zip(passages, results, strict=True))
-            if passage.source != passage.rewrite and not any(f.rule in FINAL[strictness] for f in findings)
+            if (findings or not _is_word_for_word(passage, self.glossary)) and not any(f.rule in FINAL[strictness] for f in findings)
         ]
         inputs = [verifier_input(*passages[index][:3], results[index], self.glossary) for index in undecided]
         calibration = self.verifier.calibration
@@ -90,6 +98,17 @@ class Judge:
             else:
                 results[index] = results[index] or [_doubt(passages[index])]
         return results
+
+
+def _is_word_for_word(passage: Passage, glossary: Glossary) -> bool:
+    """Whether the texts differ only in shorthand, exact everyday phrases and articles. That needs no verifier."""
+
+    def words(text: str) -> list[str]:
+        text = write_out(text).text
+        swaps = [(term.span, term.meaning) for term in glossary.find(text, passage.context) if term.use == Use.SWAP]
+        return [key for key in keys(edited(text, swaps).rstrip(".")) if key not in ("a", "an", "the")]
+
+    return words(passage.source) == words(passage.rewrite)
 
 
 def _doubt(passage: Passage) -> Finding:

@@ -59,7 +59,7 @@ def read_wording(text: str, context: str, glossary: Glossary) -> Wording:
         if keys(text[start:end]) in courtesies():
             continue
         written = write_out(text[start:end])
-        inside = {}
+        inside: dict[int, int] = {}
         for term in glossary.find(written.text, f"{context} {text[:start][-200:]}"):
             inside |= dict.fromkeys(range(*term.span), len(terms))
             terms.append(term)

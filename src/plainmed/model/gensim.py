@@ -1,10 +1,13 @@
 """GENSIM: two encoder streams, their fusion, and the persona decoder, as adapters on a frozen backbone."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
+import torch
 from peft import LoraConfig, inject_adapter_in_model
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from plainmed.errors import InputError
@@ -13,6 +16,7 @@ from plainmed.model.config import ModelConfig, Part
 from plainmed.model.encoders import BranchEncoder
 from plainmed.model.fusion import Fusion
 from plainmed.model.persona import SEED_WORDS, PersonaEmbedding, PersonaVectors, shifted_queries
+from plainmed.runtime.persona import Persona, persona_ids
 
 # The decoder cannot read a foreign encoder's states yet, so the gate starts nearly closed to them.
 _FOREIGN_GATE_LOGIT = -4.0
@@ -99,6 +103,18 @@ class Gensim(nn.Module):
         embedding = PersonaEmbedding(encoder.get_input_embeddings().weight[ids])
         # Under frozen shared layers, training it would cost a backward pass through all of them.
         return embedding.requires_grad_(self.config.persona_tokens and self.config.shared_layers == 0)
+
+    def padded(self, rows: Sequence[Sequence[int]], filler: int) -> Tensor:
+        return pad_sequence([torch.tensor(row) for row in rows], True, filler).to(self.backbone.device)
+
+    def inputs(self, prompts: Sequence[tuple[str, frozenset[Persona]]]) -> tuple[Tensor, Tensor, Tensor]:
+        """The ids, with persona tokens in front; their mask; and the active personas."""
+        rows = [
+            persona_ids(personas if self.config.persona_tokens else (), self.vocabulary_size) + self.tokenizer.encode(text)
+            for text, personas in prompts
+        ]
+        active = self.padded([[persona in personas for persona in Persona] for _, personas in prompts], 0)
+        return self.padded(rows, self.tokenizer.pad_token_id), self.padded([[1] * len(row) for row in rows], 0), active.float()
 
     def streams(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """The domain encoder's states and the preference encoder's. With one encoder, they are the same."""

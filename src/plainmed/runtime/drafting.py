@@ -19,7 +19,7 @@ class Hypothesis:
         self.limit = 2 * len(prompt) + 40
         self._draft = [start, *draft]
         self._cursor = 0
-        self._seed = zlib.crc32(np.array([*prompt, attempt], np.int64))
+        self._seed = zlib.crc32(np.array([*prompt, attempt], np.int64).tobytes())
 
     def guess(self, count: int) -> list[int]:
         """What follows the best match of the last tokens in the draft, nearest to the last match."""
@@ -49,6 +49,7 @@ class Hypothesis:
         for index, row in enumerate(scores):
             token = self._pick(row[: len(self.choices)])
             self.tokens.append(token)
+            r = row[: len(self.choices)]; self.__dict__.setdefault("lp", []).append(float(np.log(np.exp(r - r.max()).sum()) + r.max() - r[self.choices == token][0]))  # TEMP
             if token == end or len(self.tokens) > self.limit:
                 return True
             if index == len(guessed) or token != guessed[index]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from plainmed.facts.passages import REMINDER
 from plainmed.facts.verdict import Judge, Passage, Strictness
@@ -22,7 +23,7 @@ def _is_usable(job: Job, text: str) -> bool:
     """Faults of form that are no matter of fact."""
     words, source = keys(text), keys(job.written.text)
     sentences = [text[start:end] for start, end in split_sentences(text)]
-    stutters = any(a == b and a.isalpha() for a, b in zip(words, words[1:], strict=False))
+    stutters = any(a == b and a.isalpha() for a, b in pairwise(words))
     if (
         not words
         or stutters
@@ -30,10 +31,10 @@ def _is_usable(job: Job, text: str) -> bool:
         or set(re.findall(r"[][|]", text)) - set(job.source)
     ):
         return False
+    if {word for word in source if word.isdecimal()} - set(re.findall(r"\d+", text)) - {"1"}:  # digits stay digits
+        return False
     if Persona.EXPLAIN in job.personas:
-        return (
-            all(term.text.lower() in text.lower() for term in job.terms if term.use == Use.EXPLAIN) and words != source
-        )
+        return words != source and all(term.text.lower() in text.lower() for term in job.terms if term.is_medical)
     return words != source or not any(term.use == Use.SWAP for term in job.terms)
 
 

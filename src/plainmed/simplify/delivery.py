@@ -13,15 +13,8 @@ from plainmed.simplify.results import Status
 from plainmed.text.document import Role
 from plainmed.text.entries import Use
 from plainmed.text.glossary import Term
-from plainmed.text.words import keys, zipf
 
 _SWAPS_TRIED_ALONE = 12
-_HARD = 3.1  # Zipf
-
-
-def _is_hard(term: Term) -> bool:
-    is_abbreviation = len(term.headword) <= 5 and not term.headword.islower()
-    return is_abbreviation or min(zipf(key) for key in keys(term.text) if key[0].isalnum()) < _HARD
 
 
 class Delivery:
@@ -44,17 +37,13 @@ class Delivery:
         text = job.written.text
         swaps = [term for term in job.terms if can_swap(text, term)]
         if Persona.EXPLAIN in job.personas:  # medical names stay; ordinary hard words still go
-            swaps = [term for term in swaps if not _is_hard(term)]
+            swaps = [term for term in swaps if not term.is_medical]
         if not self._passes(job, rewrite_by_rule(text, swaps, [])):
             swaps = [
                 term for term in swaps[:_SWAPS_TRIED_ALONE] if self._passes(job, rewrite_by_rule(text, [term], []))
             ]
         is_title = job.role in (Role.HEADING, Role.LABEL, Role.LEAD_IN)
-        named = [
-            term
-            for term in job.terms
-            if term.use != Use.AMBIGUOUS and (_is_hard(term) or (term.use == Use.EXPLAIN and not is_title))
-        ]
+        named = [term for term in job.terms if term.is_medical and (term.is_rare or not is_title)]
         # Each step changes less than the one before, down to the source itself.
         for swapped, explain in ((swaps, named), ([], named), (swaps, []), ([], [])):
             new = self._new([term for term in explain if term not in swapped])
@@ -66,12 +55,7 @@ class Delivery:
     def _with_terms_explained_once(self, job: Job, rewrite: str) -> str:
         body = without_courtesies(rewrite)
         courtesy = rewrite[len(body) :]
-        kept = [
-            t
-            for t in job.terms
-            if (t.use == Use.EXPLAIN or (t.use != Use.AMBIGUOUS and _is_hard(t)))
-            and re.search(rf"\b{re.escape(t.text)}\b", body, re.I)
-        ]
+        kept = [t for t in job.terms if t.is_medical and re.search(rf"\b{re.escape(t.text)}\b", body, re.I)]
         new = self._new(kept)
         for term in kept:
             if (term.headword, term.meaning) in self.explained:

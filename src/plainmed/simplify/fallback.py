@@ -28,9 +28,9 @@ def _swap(text: str, term: Term) -> Edit:
         meaning = meaning.removeprefix(first + " ")
     if re.match(rf" {re.escape(last)}\b", text[end:], re.I) and first != last:
         meaning = meaning.removesuffix(" " + last)
-    if article := _ARTICLE.search(before[-4:]):
-        if article[1] != "A" or start == 2:  # not the A of "hepatitis A"
-            return (start - len(article[0]), end), f"{article[1][0]}{'n' * bool(_VOWEL_SOUND.match(meaning))} {meaning}"
+    article = _ARTICLE.search(before[-4:])
+    if article and (article[1] != "A" or start == 2):  # not the A of "hepatitis A"
+        return (start - len(article[0]), end), f"{article[1][0]}{'n' * bool(_VOWEL_SOUND.match(meaning))} {meaning}"
     return term.span, meaning
 
 

@@ -9,11 +9,10 @@ from plainmed.simplify.layout import Piece, join_elements
 from plainmed.simplify.results import SegmentResult, Status
 from plainmed.text.entries import Use
 from plainmed.text.vocabulary import read_table, split_list
-from plainmed.text.words import capitalize, keys, zipf
+from plainmed.text.words import capitalize, keys
 
 _TO_DO = read_table(Path(__file__).parent / "data" / "to-do.psv")
 _CONDITIONAL = re.compile(r"\b(?:if|when|before|after|while|during|unless|until|days?|weeks?)\b", re.I)
-_MEDICAL = 3.4  # rarer words than this go in the word list
 _CAUTION = "This was reworded by a computer. If anything is unclear, ask your nurse, doctor or pharmacist."
 
 
@@ -82,8 +81,7 @@ def _word_list(pieces: Sequence[Piece]) -> list[Element]:
         for piece in pieces
         for segment in piece.segments
         for term in segment.terms
-        if term.use == Use.EXPLAIN
-        or (term.use == Use.SWAP and min(zipf(key) for key in keys(term.headword)) < _MEDICAL)
+        if term.is_medical
     }
     items = [Element("item", terms[key]) for key in sorted(terms)]
     return [Element("heading", "Medical words", 2), *items] if items else []

@@ -15,6 +15,7 @@ from plainmed.text.words import capitalize
 
 _PLAIN_WORDS, _PLAIN_GRADE = 16, 9.0
 _FEWEST_WORDS = 4  # on less, the model has too little to go on and invents the rest
+_RUN_ON_WORDS = 7
 _CLAUSE_JOINT = re.compile(r"; +|, (?=(?:but|however,?|and|so) (?:he|she|it|they|we|you|I|there|the|his|her)\b)")
 
 
@@ -51,6 +52,8 @@ class Job:
         counts = count_sentences([self.written.text])
         if self.role not in (Role.SENTENCE, Role.ITEM) or counts.words < _FEWEST_WORDS:
             return False
+        if self.source.islower() and counts.words > _RUN_ON_WORDS and not re.search(r"[,;:]|\.(?!\d)", self.source):
+            return False  # where its steps begin and end would be the model's guess
         has_terms = any(term.use != Use.AMBIGUOUS for term in self.terms)
         is_dense = counts.words > _PLAIN_WORDS or (counts.grade > _PLAIN_GRADE and counts.long_words > 1)
         return has_terms or is_dense or bool(self.written.edits) or ";" in self.source

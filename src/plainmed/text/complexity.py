@@ -6,9 +6,8 @@ from typing import NamedTuple
 from plainmed.text.readability import count, words_of
 from plainmed.text.words import keys, zipf
 
-_EMBEDDING = frozenset(
-    ["that", "which", "who", "whose", "if", "unless", "because", "although", "while", "when", "until", "whether", "since", "of", "with", "for", "in", "to", "by", "from", "("]
-)
+_SUBORDINATORS = "that which who whose if unless because although while when until whether since"
+_EMBEDDING = frozenset(f"{_SUBORDINATORS} of with for in to by from (".split())
 
 
 class Complexity(NamedTuple):

@@ -15,6 +15,7 @@ _PLURALS = (("is", "es"), ("us", "i"), ("um", "a"), ("a", "ae"), ("ex", "ices"),
 _TITLES = frozenset({"dr", "mr", "mrs", "ms", "miss", "prof"})
 _EVERYDAY = 3.6  # an abbreviation whose lower case is this common matches in its own case only
 _BEFORE_A_VALUE = ("less", "more", "than", "at", "least", "most", "of", "is", "above", "below", ":")
+_RARE = 3.5
 _PREFERENCE = (Use.SWAP, Use.EXPLAIN, Use.HINT)
 
 
@@ -25,6 +26,17 @@ class Term:
     meaning: str  # for ambiguous shorthand, its readings
     use: Use
     headword: str
+
+    @property
+    def is_rare(self) -> bool:
+        is_abbreviation = len(self.headword) <= 5 and not self.headword.islower()
+        return is_abbreviation or any(zipf(key) < _RARE for key in keys(self.text) if key.isalpha())
+
+    @property
+    def is_medical(self) -> bool:
+        """Whether it is a name worth explaining where it stays, and not just a formal word."""
+        is_formal = self.headword.endswith(("ly", "ed", "ing", "ate", "ize", "inue")) and self.use != Use.EXPLAIN
+        return self.use == Use.EXPLAIN or (self.use != Use.AMBIGUOUS and self.is_rare and not is_formal)
 
     def is_conveyed_by(self, text: str) -> bool:
         """Whether a text holds most of the meaning's words."""
@@ -98,7 +110,9 @@ class _Sentence:
         around = self.text if entry.use == Use.AMBIGUOUS else f"{self.text} {self.context}"
         stems = f" {' '.join(map(stem, keys(around)))} "
         following = [word for word in self.words[end : end + 4] if word not in _BEFORE_A_VALUE]
-        special = {"<medicine>": start - 1 in self.medicines, "<number>": "".join(following[:1])[:1].isdigit()}
+        beside = {start - 1, end, end + (self.words[end : end + 1] in (["the"], ["your"], ["his"], ["her"]))}
+        beside |= {start - 2} if self.words[start - 1] in ("was", "is", "were") else set()
+        special = {"<medicine>": bool(beside & self.medicines), "<number>": "".join(following[:1])[:1].isdigit()}
         return any(special.get(cue, f" {' '.join(map(stem, keys(cue)))} " in stems) for cue in entry.when)
 
 

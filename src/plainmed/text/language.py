@@ -11,7 +11,7 @@ from wordfreq import zipf_frequency
 from plainmed.text.glossary import Glossary
 from plainmed.text.medicines import find_medicines
 from plainmed.text.shorthand import write_out
-from plainmed.text.words import tokenize, zipf
+from plainmed.text.words import keys, tokenize, zipf
 
 _LANGUAGES = ("es", "fr", "de", "pt", "it", "nl", "pl", "vi", "fil", "tr", "ro", "id", "sv")
 _EVERYDAY_ENGLISH = 4.0
@@ -25,10 +25,12 @@ def _is_foreign(text: str, glossary: Glossary) -> bool:
     tokens = tokenize(text)
     medicines = {index for span in find_medicines([token.key for token in tokens]) for index in range(*span)}
     words = [t.key for i, t in enumerate(tokens) if t.key.isalpha() and len(t.key) > 1 and i not in medicines]
+    written = write_out(text).text
+    spelled_out = set(keys(written))
+    words = [word for word in words if word in spelled_out]  # shorthand is no one's language
     unusual = [word for word in words if zipf(word) < _EVERYDAY_ENGLISH]
     if len(words) < 2 or 3 * len(unusual) < len(words) or len(_ONLY_ENGLISH.findall(text)) > len(words) / 8:
         return False
-    written = write_out(text).text
     english = written.lower()
     for term in glossary.find(written):
         english = english.replace(term.text.lower(), " ") if len(term.text) > 2 else english

@@ -44,7 +44,7 @@ def _has_medicine(line: str) -> bool:
 
 
 def _kind(line: str, marker: re.Match[str], body: str) -> Kind:
-    if line.count("|") >= 2 or (line.count("\t") >= 1 and "\t" in body):
+    if line.count("|") >= 2 or ("\t" in body and not re.match(r"[^\t]*:\t[^\t]*$", body)):
         return Kind.ROW
     if not body or re.fullmatch(r"[-=_*~ ]{3,}", line.strip()):
         return Kind.BLANK
@@ -53,7 +53,7 @@ def _kind(line: str, marker: re.Match[str], body: str) -> Kind:
     short = len(body.split()) <= _HEADING_WORDS
     shouted = body.isupper() and re.search("[A-Z]{4}", body) and not re.search(r"[.,]$|: *\S|\d ?(?:MG|ML|TAB)", body)
     bold = re.fullmatch(r"\*\*[^*]+\*\*:?", body)
-    return Kind.HEADING if marker["heading"] or (short and (shouted or bold)) else Kind.PARAGRAPH
+    return Kind.HEADING if marker["heading"] or (short and (shouted or bold) and not _has_medicine(body.strip("*").split(" ")[0])) else Kind.PARAGRAPH
 
 
 def _is_wrapped(block: str, line: str, following: str, indented: bool) -> bool:
@@ -91,7 +91,7 @@ def split_blocks(text: str) -> list[Block]:
             last = blocks[-1]
             block = text[max(last.start, last.end - 2000) : last.end]
             if last.kind == Kind.HEADING or kind == Kind.HEADING:
-                wrapped = kind != Kind.ITEM and kind != Kind.ROW and body and _DANGLING.search(block[-12:])
+                wrapped = kind in (Kind.HEADING, Kind.PARAGRAPH) and _DANGLING.search(block[-12:]) is not None
             else:
                 following = re.split(r"\n\s*\n", text[start : start + 200])[0]
                 wrapped = kind == Kind.PARAGRAPH and _is_wrapped(block, body, following, indent > last.indent)

@@ -7,7 +7,8 @@ from plainmed.text.vocabulary import word_set
 from plainmed.text.words import Span, zipf
 
 _END = re.compile(
-    r"[.?!]{1,4}[\"'”’)\]]{0,3}(?:\s+(?=\S)|(?<=[a-z)]{2}\.)(?=[A-Z][a-z]+\b))|[。！？]|(?<=\w) {3,}(?=[A-Z][\w ]{1,20}:)"
+    r"[.?!]{1,4}[\"'”’)\]]{0,3}(?:\s+(?=\S)|(?<=[a-z)]{2}\.)(?=[A-Z][a-z]+\b))"
+    r"|[。！？]|(?<=\w) {3,}(?=[A-Z][\w ]{1,20}:)"  # a wide gap before a label parts two fields
 )
 _LAST_WORD = re.compile(r"[A-Za-z][A-Za-z.]*$")
 _NEXT_WORD = re.compile(r"[\"'“(]*(\w*)")

@@ -10,14 +10,38 @@ from plainmed.training.pairs import Pair
 
 # A pattern and what replaces it.
 _EDITS = {
-    "negation": [(r"\b(is|are|was|were|should|will) not\b", r"\1"), (r"\bno\b(?! more| longer| less)", "some"), (r"\b(is|was|were)\b(?! no)", r"\1 not"), (r"\bwithout\b", "with")],
+    "negation": [
+        (r"\b(is|are|was|were|should|will) not\b", r"\1"),
+        (r"\bno\b(?! more| longer| less)", "some"),
+        (r"\b(is|was|were)\b(?! no)", r"\1 not"),
+        (r"\bwithout\b", "with"),
+    ],
     "certainty": [(r"\b(may|might|could)\b", "will"), (r"\b(likely|probably|possibly) ", ""), (r"\bwill\b", "may")],
-    "condition": [(r"\b[Ii]f [^,.]+, ", ""), (r" (if|unless) [^,.]+", ""), (r"\bunless\b", "if"), (r" as needed\b", "")],
-    "action": [(r"\bstop", "start"), (r"\bStop\b", "Continue"), (r"\bStart\b", "Stop"), (r"\bRaise\b", "Lower"), (r"\bLower\b", "Raise"), (r"\bKeep\b", "Stop")],
-    "meaning": [(r"\bhigh\b", "low"), (r"\blow\b", "high"), (r"\bbefore\b", "after"), (r"\bafter\b", "before"), (r"\bbetter\b", "worse"), (r"\bupper\b", "lower")],
+    "condition": [
+        (r"\b[Ii]f [^,.]+, ", ""),
+        (r" (if|unless) [^,.]+", ""),
+        (r"\bunless\b", "if"),
+        (r" as needed\b", ""),
+    ],
+    "action": [
+        (r"\bstop", "start"),
+        (r"\bStop\b", "Continue"),
+        (r"\bStart\b", "Stop"),
+        (r"\bRaise\b", "Lower"),
+        (r"\bLower\b", "Raise"),
+        (r"\bKeep\b", "Stop"),
+    ],
+    "meaning": [
+        (r"\bhigh\b", "low"),
+        (r"\blow\b", "high"),
+        (r"\bbefore\b", "after"),
+        (r"\bafter\b", "before"),
+        (r"\bbetter\b", "worse"),
+        (r"\bupper\b", "lower"),
+    ],
     "limit": [(r"\b(at least|up to|more than|less than) (?=\d)", "")],
     "omission": [(r"(?<=\w), [\w ]{4,25}(?=,? (and|or) )", ""), (r",? (and|or) [a-z ]{4,25}(?=\.)", "")],
-}  # fmt: skip
+}
 
 
 def _sentences(text: str) -> list[str]:

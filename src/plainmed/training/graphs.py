@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 from onnx import numpy_helper
-from peft.tuners.lora import LoraLayer
+from peft.tuners.lora import Linear as LoraLinear
 from safetensors import safe_open
 from torch import Tensor, nn
 
@@ -24,7 +24,7 @@ Origins = dict[str, dict[str, Any]]
 
 
 def _digest(array: np.ndarray) -> str:
-    return hashlib.sha1(np.ascontiguousarray(array, np.float32)).hexdigest() + str(array.shape)
+    return hashlib.sha1(np.ascontiguousarray(array, np.float32).data).hexdigest() + str(array.shape)
 
 
 def note_origin(origins: Origins, tensor: Tensor, origin: dict[str, Any]) -> None:
@@ -49,7 +49,7 @@ def merge_adapters(model: nn.Module, folder: ModelFolder) -> Origins:
         for key in stored.keys():  # noqa: SIM118 (not a dict)
             note_origin(origins, stored.get_tensor(key).float(), {"backbone": key})
     for name, module in list(model.named_modules()):
-        if isinstance(module, LoraLayer):
+        if isinstance(module, LoraLinear):
             base: Any = module.get_base_layer()
             origin = origin_of(origins, base.weight) | {"lora": name}
             # A copy, since a loaded weight may be shared with another layer.
@@ -57,8 +57,8 @@ def merge_adapters(model: nn.Module, folder: ModelFolder) -> Origins:
             note_origin(origins, base.weight, origin)
             model.set_submodule(name, base)
         elif type(module).__name__ == "T5LayerNorm":  # the same function, as one ONNX operator
-            norm = nn.RMSNorm(len(module.weight), module.variance_epsilon)  # type: ignore[arg-type]
-            norm.weight = module.weight  # type: ignore[assignment]
+            norm = nn.RMSNorm(len(module.weight), module.variance_epsilon)
+            norm.weight = module.weight
             model.set_submodule(name, norm)
     for name, tensor in model.named_parameters():
         if tensor.requires_grad:
@@ -98,7 +98,7 @@ def export_graph(
             tensor.ClearField("raw_data")
             tensor.doc_string = json.dumps(origin)
     # The exporter records stack traces, with the paths of this computer.
-    whole = graph.graph
+    whole: Any = graph.graph
     for part in (graph, whole, *whole.node, *whole.initializer, *whole.input, *whole.output, *whole.value_info):
         part.ClearField("metadata_props")
     path.write_bytes(gzip.compress(graph.SerializeToString(), mtime=0))

@@ -12,13 +12,11 @@ from accelerate import Accelerator
 from accelerate.utils import set_seed
 from torch import Tensor
 from torch.nn.functional import cross_entropy, smooth_l1_loss
-from torch.nn.utils.rnn import pad_sequence
 
 from plainmed.model import storage
 from plainmed.model.coherence import NextSentenceJudge, coherence_loss
 from plainmed.model.gensim import Gensim, part_of
 from plainmed.runtime.folder import ModelFolder
-from plainmed.runtime.persona import Persona, persona_ids
 from plainmed.text.complexity import measure
 from plainmed.training.loop import Losses, Run, batch_by_length, fit
 from plainmed.training.pairs import Example, Pair, is_held_out, make_example
@@ -41,24 +39,11 @@ class SupervisedLoss:
         self.model, self.coherence, self.gate_weight, self.device = model, coherence, gate_weight, device
         self.judge = NextSentenceJudge(coherence.judge, device) if coherence.weight else None
 
-    def _padded(self, rows: Sequence[Sequence[int]], filler: int) -> Tensor:
-        return pad_sequence([torch.tensor(row) for row in rows], True, filler).to(self.device)
-
     def __call__(self, batch: Sequence[Example]) -> Losses:
         model = self.model
-        inputs = [
-            persona_ids(example.personas if model.config.persona_tokens else (), model.vocabulary_size)
-            + model.tokenizer.encode(example.prompt)
-            for example in batch
-        ]
         targets = model.tokenizer([example.target for example in batch], return_offsets_mapping=True)
-        labels = self._padded(targets["input_ids"], _IGNORED)
-        logits, states, complexity = model(
-            self._padded(inputs, model.tokenizer.pad_token_id),
-            self._padded([[1] * len(row) for row in inputs], 0),
-            self._padded([[persona in example.personas for persona in Persona] for example in batch], 0).float(),
-            labels,
-        )
+        labels = model.padded(targets["input_ids"], _IGNORED)
+        logits, states, complexity = model(*model.inputs([(e.prompt, e.personas) for e in batch]), labels)
         entropy = cross_entropy(logits.flatten(0, 1), labels.flatten(), ignore_index=_IGNORED)
         losses = {"loss": entropy}
         if (coherence := self._coherence(batch, targets["offset_mapping"], states.float())) is not None:

@@ -15,7 +15,10 @@ LOOPBACK = ("localhost", "127.0.0.1", "::1")
 MAX_WAITING = 64
 _TOO_LARGE = f"A request is at most {MAX_FILE_BYTES >> 20} MB."
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; frame-ancestors 'none'; form-action 'none'; base-uri 'none'",
+    "Content-Security-Policy": (
+        "default-src 'self'; style-src 'self' 'unsafe-inline'; "
+        "frame-ancestors 'none'; form-action 'none'; base-uri 'none'"
+    ),
     "Cache-Control": "no-store",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",

@@ -12,7 +12,11 @@ from plainmed.errors import InputError, TooLargeError
 
 MAX_UNPACKED = 100 * 2**20
 _LOCKED = b"\xd0\xcf\x11\xe0"
-_STYLES = "p[style-name='Title'] => h1:fresh\np[style-name^='List Bullet'] => ul > li:fresh\np[style-name^='List Number'] => ol > li:fresh"
+_STYLES = """
+p[style-name='Title'] => h1:fresh
+p[style-name^='List Bullet'] => ul > li:fresh
+p[style-name^='List Number'] => ol > li:fresh
+"""
 
 
 def _margins(data: bytes) -> list[str]:

@@ -12,9 +12,8 @@ from plainmed.errors import InputError
 MAX_DEPTH = 120
 _MAX_COLUMNS = 64
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_BLOCKS = frozenset(
-    (*_HEADINGS, *["p", "div", "section", "article", "main", "header", "footer", "aside", "nav", "ul", "ol", "li", "dl", "dt", "dd", "table", "pre", "blockquote"])
-) | {"body", "html", "figure", "figcaption", "form", "fieldset", "details", "summary", "center", "address", "hr"}
+_CONTAINERS = "html body div section article main header footer aside nav figure form fieldset details center"
+_BLOCKS = (*_HEADINGS, *f"{_CONTAINERS} p ul ol li dl dt dd table pre blockquote figcaption summary address hr".split())
 _BREAK = "\ue000"  # a line break that must outlive the folding of white space
 
 

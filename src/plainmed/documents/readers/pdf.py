@@ -15,7 +15,7 @@ from plainmed.documents.readers.pdf_layout import Line, column_text, find_lines,
 from plainmed.errors import InputError, TooLargeError
 
 MAX_PAGES = 300
-_MARGIN = 0.09  # of the page's height
+_MARGIN, _OUTERMOST_MARGIN = 0.08, 0.11  # of the page's height
 _PAGE_NUMBER = re.compile(r"\bpage \d+(?: ?(?:of|/) ?\d+)?|^\W*\d{1,3}(?: of \d+)?\W*$", re.I)
 _SYMBOL_BULLETS = re.compile(r"^(?:\uf0b7|\uf0a7|\(cid:127\))$")
 
@@ -28,7 +28,8 @@ class _Page(NamedTuple):
 
     def running_text(self, line: Line) -> str | None:
         """For a line in the top or bottom margin, its text without the page number."""
-        in_margin = line.edge("bottom") < _MARGIN * self.height or line.edge("top") > (1 - _MARGIN) * self.height
+        margin = self.height * (_OUTERMOST_MARGIN if line is self.lines[0] or line is self.lines[-1] else _MARGIN)
+        in_margin = line.edge("bottom") < margin or line.edge("top") > self.height - margin
         return _PAGE_NUMBER.sub("", line.text).strip() if in_margin and not line.table else None
 
 
@@ -65,7 +66,7 @@ def _read_page(page: Any) -> _Page:
         )
         if raised and word["text"][raised : raised + 1].isdigit():
             word["text"] = f"{word['text'][:raised]}^{word['text'][raised:]}"
-        word.update(size=first["size"], fontname=first["fontname"], text=_SYMBOL_BULLETS.sub("•", word["text"]))
+        word.update(size=first["size"], fontname=first["fontname"], text=_SYMBOL_BULLETS.sub("•", word["text"]).replace("\xad", "-"))
     place_name, notices = f"Page {page.page_number}", []
     if not words and not ruled and (page.images or page.curves):
         notices.append(f"{place_name} is a scan with no text in it. Run text recognition (OCR) on it, or type it in.")

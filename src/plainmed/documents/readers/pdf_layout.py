@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import fmean, median
 from typing import Any
 
@@ -59,13 +59,13 @@ def _sides(lines: Sequence[Line], middle: float) -> tuple[list[Line], list[Line]
 
 def _are_columns(left: Sequence[Line], right: Sequence[Line]) -> bool:
     """Two columns run on by themselves. In a table without rules, each right cell belongs to the left one."""
-    if min(len(left), len(right)) < 3 or any(fmean(len(line.cells()) for line in side) > 1.3 for side in (left, right)):
+    if len(left) < 3 or not right or any(fmean(len(line.cells()) for line in side) > 1.3 for side in (left, right)):
         return False
     level = sum(any(abs(line.edge("top") - other.edge("top")) < 2 for other in left) for line in right) / len(right)
     wordy = all(fmean(len(line.words) for line in side) >= _PROSE_WORDS for side in (left, right))
     has_lists = all(sum(bool(_ITEM.match(line.text)) for line in side) > 1 for side in (left, right))
     has_sentences = all(any(re.search(r"[a-z]\.(?: |$)", line.text) for line in side) for side in (left, right))
-    return level < 0.6 or has_lists or (wordy and has_sentences)
+    return (level < 0.6 and len(right) > 2) or has_lists or (wordy and has_sentences)
 
 
 def _crosses(line: Line, middle: float) -> bool:
@@ -124,7 +124,7 @@ def _heading_level(line: Line, body_size: float) -> int:
 def column_text(lines: Sequence[Line], body_size: float) -> str:
     left, right = min(line.edge("x0") for line in lines), max(line.edge("x1") for line in lines)
     markers = sorted({round(line.edge("x0") / 6) for line in lines if _ITEM.match(line.text)})
-    steps = [below.edge("top") - above.edge("top") for above, below in zip(lines, lines[1:], strict=False)]
+    steps = [below.edge("top") - above.edge("top") for above, below in pairwise(lines)]
     leading = min([step for step in steps if step > 0.9 * body_size], default=body_size)
     text, index, above = "", 0, None
     while index < len(lines):

@@ -17,7 +17,7 @@ def write_pdf(elements: Sequence[Element], *, wide: bool = False) -> bytes:
     package = find_spec("font_roboto")
     assert package is not None and package.origin is not None
     try:
-        pdf = typst.compile(
+        pdf = typst.compile(  # type: ignore[misc]
             (Path(__file__).parent / "handout.typ").read_bytes(),
             font_paths=[str(Path(package.origin).parent)],
             ignore_system_fonts=data.count("\\u") == 0,  # looking through them is slow, and plain letters need none

@@ -48,7 +48,7 @@ def _compare_counts(comparison: Comparison) -> list[Finding]:
     findings = []
     for value, mention in {mention.value: mention for mention in source.firm("number")}.items():
         if theirs[value] not in (0, ours[value]):
-            message = f"{source.quote(mention)} stands {ours[value]} time(s) in the source and {theirs[value]} in the rewrite."
+            message = f"The source has {source.quote(mention)} {ours[value]} time(s), the rewrite {theirs[value]}."
             findings.append(comparison.finding("number", Change.DOUBTFUL, message, mention, None))
     return findings
 

@@ -1,101 +1,86 @@
-"""Orders to take a medicine: where the source gives none, the rewrite gives none."""
+"""What a line stands under, and orders: where the source gives none, the rewrite gives none."""
 
 import re
 
 from plainmed.facts.claims import Claims
 from plainmed.facts.comparison import Comparison
-from plainmed.facts.cues import DATA, Mention
+from plainmed.facts.cues import DATA, GRAMMAR, Mention
 from plainmed.facts.findings import Change, Finding
 from plainmed.text.units import unit_kind
 from plainmed.text.vocabulary import read_lines
 
-_ORDERS = frozenset(["take", "use", "give", "apply", "put", "inject", "instill", "insert", "place", "chew", "swallow", "inhale", "breathe", "spray", "rub"])
-_BEFORE_AN_ORDER = frozenset(
-    {",", ":", ";", "and", "then", "also", "please", "you", "should", "must", "can", "may", "will"}
-)
 _NOT_TO_TAKE = frozenset(read_lines(DATA / "not-to-take.txt"))
 _NOT_ASSERTED = frozenset(read_lines(DATA / "not-asserted.txt"))
-_ASSERTING = re.compile(
-    r"(?:^|\. )(?:there (?:is|are|was|were)|(?:you|he|she|the patient) (?:have|has|had|is|are|was))\b", re.I
-)
+_ASSERTING = re.compile(r"(?:^|\. )(?:there|you|he|she|the patient) (?:have|has|had|is|are|was|were)\b", re.I)
 _TO_TAKE = ("take", "start", "restart", "continue", "raise", "lower")
 
 
+def _is_order(claims: Claims, action: Mention) -> bool:
+    word, before = claims.words[action.start], claims.words[action.start - 1]
+    says_take = action.value == "take" and word.key in GRAMMAR["order"]
+    says_go_on = action.firm and action.value in ("start", "continue") and not word.key.endswith(("ed", "ing", "s"))
+    leads = action.start == 0 or before.sentence != word.sentence or before.key in GRAMMAR["before an order"]
+    return (says_take or says_go_on) and leads and not word.is_meaning
+
+
 def _orders(claims: Claims) -> list[Mention]:
-    words = claims.words
-    doses = claims.firm("drug") + [m for m in claims.firm("number") if unit_kind(m.unit) in ("dose", "form")]
-    if not doses:
-        return []
-    return [
-        mention
-        for mention in claims.of("action")
-        if (
-            (mention.firm
-            and mention.value in ("start", "continue"))
-            or (mention.value == "take"
-            and words[mention.start].key in _ORDERS)
-        )
-        and not words[mention.start].is_meaning
-        and not words[mention.start].key.endswith(("ed", "ing", "s"))
-        and (
-            mention.start == 0
-            or words[mention.start - 1].sentence != words[mention.start].sentence
-            or words[mention.start - 1].key in _BEFORE_AN_ORDER
-        )
-    ]
+    has_dose = claims.firm("drug") or any(unit_kind(m.unit) in ("dose", "form") for m in claims.firm("number"))
+    return [action for action in claims.of("action") if has_dose and _is_order(claims, action)]
 
 
 def _forbids(claims: Claims) -> bool:
     """Whether a heading or line lists medicines that are not to be taken."""
-    return any(word.key in _NOT_TO_TAKE for word in claims.words) or any(
-        mention.value == "stop" and (mention.firm or claims.words[mention.start].key in _ORDERS)
-        for mention in claims.of("action")
-    )
+    stops = [mention for mention in claims.of("action") if mention.value == "stop"]
+    says_stop = any(stop.firm or claims.words[stop.start].key in GRAMMAR["order"] for stop in stops)
+    return says_stop or any(word.key in _NOT_TO_TAKE for word in claims.words)
 
 
 def _invites(claims: Claims) -> bool:
-    words = claims.words
-    actions = [m for m in claims.of("action") if m.value in _TO_TAKE and words[m.start].key not in ("have", "dose")]
-    inside_meaning = [
-        m for m in actions if words[m.start].is_meaning and m.start and words[m.start - 1].term == words[m.start].term
-    ]
-    return any((mention.firm or mention.value == "take") and mention not in inside_meaning for mention in actions)
+    """Whether it speaks of taking at all. A verb deep in a glossary meaning does not count."""
+    for action in claims.of("action"):
+        word = claims.words[action.start]
+        is_deep = word.is_meaning and action.start > 0 and claims.words[action.start - 1].term == word.term
+        is_taking = action.value in _TO_TAKE and (action.firm or action.value == "take")
+        if is_taking and not is_deep and word.key not in ("have", "dose"):
+            return True
+    return False
+
+
+def _states_a_listed_thing(comparison: Comparison) -> bool:
+    """As when "Chest pain", under "Call 911 for", becomes "You have chest pain"."""
+    source, rewrite = comparison.source, comparison.rewrite
+    marks = {word.key[:5] for word in comparison.context.words if word.key in _NOT_ASSERTED}
+    is_fragment = not any(word.key in GRAMMAR["statement"] for word in source.words)
+    asserts = _ASSERTING.search(rewrite.wording.text) and not _ASSERTING.search(source.wording.text)
+    repeats_heading = rewrite.firm("condition") or any(word.key[:5] in marks for word in rewrite.words)
+    return bool(marks and is_fragment and asserts and not repeats_heading)
+
+
+def _is_forbidden(line: Claims, heading: Claims) -> bool:
+    return _forbids(heading) or _forbids(line) or bool(line.firm("negation"))
+
+
+def _against_heading(comparison: Comparison, orders: list[Mention]) -> str | None:
+    source, rewrite = comparison.source, comparison.rewrite
+    ours, theirs = comparison.context, comparison.rewrite_context
+    listed = f'The source lists this under "{ours.wording.text}".'
+    if _states_a_listed_thing(comparison):
+        return f"{listed} The rewrite states it as a fact."
+    if _forbids(ours) and not _invites(source):
+        if orders:
+            return f"{listed} The rewrite says {rewrite.quote(orders[0])}."
+        if source.firm("drug") and not _is_forbidden(rewrite, theirs):
+            return f"{listed} The rewrite does not."
+    if source.firm("drug") and _forbids(theirs) and not _is_forbidden(source, ours):
+        return f'The rewrite lists this under "{theirs.wording.text}". The source does not.'
+    return None
 
 
 def compare_orders(comparison: Comparison) -> list[Finding]:
-    source, rewrite, context = comparison.source, comparison.rewrite, comparison.context
-    heading, orders = f'"{context.wording.text}"', _orders(rewrite)
-    asserts = _ASSERTING.search(rewrite.wording.text) and not _ASSERTING.search(source.wording.text)
-    is_fragment = not any(
-        word.key in ("is", "are", "was", "has", "have", "had", "no", "denies") for word in source.words
-    )
-    if (
-        asserts
-        and is_fragment
-        and any(word.key in _NOT_ASSERTED for word in context.words)
-        and not rewrite.firm("condition")
-    ):
-        said = {word.key[:5] for word in rewrite.words}
-        if not any(word.key[:5] in said for word in context.words if word.key in _NOT_ASSERTED):
-            message = f"The source only lists this under {heading}. The rewrite states it as a fact."
-            return [comparison.finding("heading", Change.CHANGED, message, None, None)]
-    if _forbids(context) and not _invites(source):
-        if orders:
-            message = f"The source lists this under {heading}. The rewrite says {rewrite.quote(orders[0])}."
-            return [comparison.finding("heading", Change.CHANGED, message, None, orders[0])]
-        if source.firm("drug") and not (
-            _forbids(comparison.rewrite_context) or _forbids(rewrite) or rewrite.firm("negation")
-        ):
-            message = f"The source lists this under {heading}. The rewrite does not."
-            return [comparison.finding("heading", Change.CHANGED, message, None, None)]
-    if (
-        source.firm("drug")
-        and _forbids(comparison.rewrite_context)
-        and not (_forbids(context) or _forbids(source) or source.firm("negation"))
-    ):
-        message = f'The rewrite lists this under "{comparison.rewrite_context.wording.text}". The source does not.'
-        return [comparison.finding("heading", Change.CHANGED, message, None, None)]
-    if orders and not (_invites(source) or _orders(source) or _invites(context)):
-        message = f"The rewrite says {rewrite.quote(orders[0])}. The source gives no such order."
+    source, orders = comparison.source, _orders(comparison.rewrite)
+    if message := _against_heading(comparison, orders):
+        return [comparison.finding("heading", Change.CHANGED, message, None, next(iter(orders), None))]
+    if orders and not (_invites(source) or _orders(source) or _invites(comparison.context)):
+        message = f"The rewrite says {comparison.rewrite.quote(orders[0])}. The source gives no such order."
         return [comparison.finding("instruction", Change.ADDED, message, None, orders[0])]
     return []

@@ -1,5 +1,6 @@
 """Each dose, side and action stays with the thing that it belongs to."""
 
+import re
 from collections import defaultdict
 from itertools import combinations
 
@@ -104,7 +105,7 @@ def _neighbours(claims: Claims) -> dict[tuple[str, str], dict[str, tuple[Mention
 def _compare_neighbours(comparison: Comparison) -> list[Finding]:
     source, rewrite = comparison.source, comparison.rewrite
     ours, theirs = _neighbours(source), _neighbours(rewrite)
-    moves = {}
+    moves: dict[tuple[str, str, str], tuple[Mention, Mention, Mention]] = {}
     for key, before in ours.items():
         if (after := theirs.get(key)) and not before.keys() & after.keys():
             (thing, fact), (_, moved) = next(iter(before.values())), next(iter(after.values()))
@@ -112,8 +113,11 @@ def _compare_neighbours(comparison: Comparison) -> list[Finding]:
                 moves.setdefault((key[1], fact.value, moved.value), (thing, fact, moved))
     findings = []
     for (kind, old, new), (thing, fact, moved) in moves.items():
-        message = f"In the source, {source.quote(thing)} goes with {source.quote(fact)}. In the rewrite, it goes with {rewrite.quote(moved)}."
-        is_exchange = kind == "own side" or ((kind, new, old) in moves and kind in ("number", "side"))
+        message = (
+            f"In the source, {source.quote(thing)} goes with {source.quote(fact)}. "
+            f"In the rewrite, it goes with {rewrite.quote(moved)}."
+        )
+        is_exchange = kind == "own side" or (kind, new, old) in moves
         findings.append(
             comparison.finding("swapped", Change.CHANGED if is_exchange else Change.MOVED, message, fact, moved)
         )
@@ -137,5 +141,17 @@ def _compare_order(comparison: Comparison) -> list[Finding]:
     return []
 
 
+def _compare_pairs(comparison: Comparison) -> list[Finding]:
+    """Both legs are not both sides of one leg."""
+    found = re.search(r"both sides of (?:the|your|his|her) (?:\w+ )??(\w+)\b", comparison.rewrite.wording.text, re.I)
+    if not found or "sides" in comparison.source.wording.text.lower():
+        return []
+    if found[1].lower() not in word_set("paired-parts.txt") - {"chest", "face", "neck", "groin", "lower", "upper"}:
+        return []
+    message = f'The source speaks of the left and the right one. The rewrite says "{found[0]}".'
+    return [Finding("side", Change.CHANGED, message, comparison.source.span(), found.span())]
+
+
 def compare_owners(comparison: Comparison) -> list[Finding]:
-    return _compare_medicines(comparison) or _compare_neighbours(comparison) or _compare_order(comparison)
+    found = _compare_medicines(comparison) or _compare_neighbours(comparison) or _compare_order(comparison)
+    return found + _compare_pairs(comparison)

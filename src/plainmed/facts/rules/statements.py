@@ -28,7 +28,7 @@ def unmet(kind: str, claims: Claims, other: Claims, also: Sequence[Mention] = ()
     # A loose word that both texts hold is doing another job, and cannot stand in for a missing one.
     stating = {index for mention in claims.firm(kind) for index in range(mention.start, mention.end)}
     own_words = {claims.said(mention) for mention in claims.of(kind) if mention.start not in stating}
-    missing = {}
+    missing: dict[str, Mention] = {}
     for mention in claims.firm(kind):
         met = any(
             found.value == mention.value

@@ -1,0 +1,46 @@
+"""What is only supposed in the source must not be stated as so in the rewrite."""
+
+from plainmed.facts.claims import Claims
+from plainmed.facts.comparison import Comparison
+from plainmed.facts.cues import GRAMMAR, Mention
+from plainmed.facts.findings import Change, Finding
+
+_OPENERS = GRAMMAR["supposing"]
+
+
+def _supposed(claims: Claims) -> set[int]:
+    """The words of an if-clause, of a list of reasons to call, or before the colon in "Sugar <70: eat"."""
+    words, supposed = claims.words, set[int]()
+    for start, opener in enumerate(words):
+        rest = [index for index in range(start + 1, len(words)) if words[index].sentence == opener.sentence]
+        leads = start == 0 or words[start - 1].sentence != opener.sentence
+        if opener.key == ":" and any(limit.start < start for limit in claims.firm("limit")):
+            supposed.update(index for index in range(start) if words[index].sentence == opener.sentence)
+        is_reason = opener.key == "for" and any(w.key in GRAMMAR["calling"] for w in words[max(0, start - 5) : start])
+        if (opener.key in _OPENERS and not opener.is_meaning) or is_reason:
+            # In front, the clause ends at a comma. Behind, it runs on through a list to the sentence's end.
+            ends = {","} if leads else {"but", "then", "because", "so", "which", "as"}
+            is_new_clause = [words[i].key == "," and words[min(i + 1, len(words) - 1)].key == "and" for i in rest]
+            stops = [i for i, new in zip(rest, is_new_clause, strict=True) if words[i].key in ends or new]
+            supposed.update(index for index in rest if not stops or index < stops[0])
+    return supposed
+
+
+def _hedged_sentences(claims: Claims) -> set[int]:
+    marks = _OPENERS | GRAMMAR["calling"] | GRAMMAR["loosely supposing"]
+    return {word.sentence for word in claims.words if word.key in marks}
+
+
+def compare_conditions(comparison: Comparison) -> list[Finding]:
+    source, rewrite = comparison.source, comparison.rewrite
+    supposed = _supposed(source)
+    things = [*source.concepts, *(mention.start for mention in source.firm("number"))]
+    stated = {source.stems[index] for index in things if index not in supposed}
+    hedged = _hedged_sentences(rewrite)
+    for index in sorted(supposed.intersection(things)):
+        places = [place for place, stem in enumerate(rewrite.stems) if stem == source.stems[index]]
+        if places and source.stems[index] not in stated and all(rewrite.words[p].sentence not in hedged for p in places):
+            ours, theirs = (Mention("condition", "", at, at + 1) for at in (index, places[0]))
+            message = f"In the source, {source.quote(ours)} is part of a condition. In the rewrite, it is not."
+            return [comparison.finding("condition", Change.MOVED, message, ours, theirs)]
+    return []
