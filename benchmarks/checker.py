@@ -47,10 +47,14 @@ def by_kind(name, cases, ours, rules):
     columns = [np.array(flags) for flags in (ours, rules, *baselines(cases))]
     kinds = np.array([case["kind"] for case in cases])
     groups = {kind: kinds == kind for kind in sorted(set(kinds) - {"ok"})}
-    rows = [(f"{kind} ({chosen.sum()})", *(column[chosen].sum() for column in columns)) for kind, chosen in groups.items()]
+    rows = [
+        (f"{kind} ({chosen.sum()})", *(column[chosen].sum() for column in columns)) for kind, chosen in groups.items()
+    ]
     for label, chosen in (("**all errors**", kinds != "ok"), ("**false alarms**", kinds == "ok")):
         first, *others = (column[chosen] for column in columns)
-        rows.append((f"{label} ({chosen.sum()})", wilson(first.sum(), len(first)), *(f"{c.mean():.1%}" for c in others)))
+        rows.append(
+            (f"{label} ({chosen.sum()})", wilson(first.sum(), len(first)), *(f"{c.mean():.1%}" for c in others))
+        )
     show_table((name, "plainmed", "rules alone", "untuned entailment", "embedding cosine"), rows)
 
 
@@ -66,7 +70,9 @@ def infolossqa(folder):
             if question["PMCID"] == document["PMCID"] and question["category"] == "omission":
                 found += any(place in flagged for span in question["input_idx"] for place in range(*span))
                 total += 1
-    print(f"\nInfoLossQA: {wilson(found, total)} of {total} omissions; findings cover {covered / length:.0%} of the text.")
+    print(
+        f"\nInfoLossQA: {wilson(found, total)} of {total} omissions; findings cover {covered / length:.0%} of the text."
+    )
 
 
 def main():
@@ -83,7 +89,10 @@ def main():
             judges = (Judge(rules.glossary, shipped_verifier()), rules)
             flags = [list(map(bool, judge.judge(passages, Strictness.GATE))) for judge in judges]
         else:
-            flags = [[not check(*p[:2]).faithful for p in passages], [not check_document(*p[:2], rules).faithful for p in passages]]
+            flags = [
+                [not check(*p[:2]).faithful for p in passages],
+                [not check_document(*p[:2], rules).faithful for p in passages],
+            ]
         by_kind(name, cases, *flags)
 
 

@@ -37,7 +37,9 @@ def sentence_row(name, cases, outputs, rewritten="-"):
 def sentence_rows(cases, simplifier, precisions):
     sources = [case["source"] for case in cases]
     yield sentence_row("copy", cases, sources)
-    yield sentence_row("rules alone", cases, [result.text for result in Simplifier(model=Silent()).simplify_many(sources)])
+    yield sentence_row(
+        "rules alone", cases, [result.text for result in Simplifier(model=Silent()).simplify_many(sources)]
+    )
     jobs = [Job(source, (), simplifier.glossary) for source in sources]
     for precision in precisions:
         raw = OnnxGenerator(GENERATOR, precision).generate([Request(job.prompt, job.personas) for job in jobs])

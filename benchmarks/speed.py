@@ -51,7 +51,9 @@ def peer(folder):
             model.backbone.set_submodule(name, module.get_base_layer())
     model.backbone.save_pretrained(folder / "merged")
     model.tokenizer.save_pretrained(folder / "merged")
-    ctranslate2.converters.TransformersConverter(str(folder / "merged")).convert(str(folder / "int8"), quantization="int8")
+    ctranslate2.converters.TransformersConverter(str(folder / "merged")).convert(
+        str(folder / "int8"), quantization="int8"
+    )
     return ctranslate2.Translator(str(folder / "int8"), compute_type="int8")
 
 
@@ -81,7 +83,10 @@ def generation(notes, folder):
     show_table(("generation, tokens a second", "plainmed", "CTranslate2 int8", "ratio"), rows)
     simplifier.simplify(SENTENCE)
     reference = TorchGenerator(storage.load(GENERATOR))
-    checked, unchecked = timed(lambda: simplifier.simplify_many(notes))[0], timed(lambda: reference.generate(requests))[0]
+    checked, unchecked = (
+        timed(lambda: simplifier.simplify_many(notes))[0],
+        timed(lambda: reference.generate(requests))[0],
+    )
     header = (f"{len(notes)} notes, seconds", "plainmed, checked", "transformers, unchecked", "ratio")
     show_table(header, [(f"{len(requests)} hard sentences", checked, unchecked, f"{unchecked / checked:.2f}x")])
 
@@ -92,7 +97,10 @@ def interfaces(inputs, folder):
         row = [f"{name} ({len(text.split()):,} words)"]
         for program in PROGRAMS.values():
             command = [sys.executable, "-c", program, path]
-            seconds, done = timed(lambda c=command: subprocess.run(c, capture_output=True, text=True, check=True), 1 if len(text) > 9999 else 3)
+            seconds, done = timed(
+                lambda c=command: subprocess.run(c, capture_output=True, text=True, check=True),
+                1 if len(text) > 9999 else 3,
+            )
             row.append(f"{seconds:.1f} s, {int(done.stdout.split()[-1]) / 2**20:.2f} GB")
         yield row
 
@@ -115,10 +123,16 @@ def api(note, seconds):
                 answers.append((wait, reply.is_success and f" {number} days" in reply.json()["text"]))
             return answers
 
-        rows = [(name, f"{timed(lambda t=text: post(t), 3)[0]:.2f} s") for name, text in (("a sentence", SENTENCE), ("a note", note))]
+        rows = [
+            (name, f"{timed(lambda t=text: post(t), 3)[0]:.2f} s")
+            for name, text in (("a sentence", SENTENCE), ("a note", note))
+        ]
         with ThreadPoolExecutor(20) as pool:
-            waits, right = zip(*(answer for answers in pool.map(visitor, range(100, 120)) for answer in answers), strict=True)
-        load = f"median {median(waits):.1f} s, 95th percentile {quantiles(waits, n=20)[-1]:.1f} s; {right.count(False)} of {len(right)} wrong or failed"
+            waits, right = zip(
+                *(answer for answers in pool.map(visitor, range(100, 120)) for answer in answers), strict=True
+            )
+        load = f"median {median(waits):.1f} s, 95th percentile {quantiles(waits, n=20)[-1]:.1f} s; "
+        load += f"{right.count(False)} of {len(right)} wrong or failed"
         show_table(("HTTP API", "latency"), [*rows, (f"20 clients for {seconds} s", load)])
     finally:
         server.terminate()

@@ -1,23 +1,12 @@
-import shutil
 from pathlib import Path
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from plainmed.documents.elements import Element
 from plainmed.documents.formats import read_file, render
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 NOTE = (Path(__file__).parents[2] / "examples/discharge.txt").read_text() + "Bisoprolol 5 mg OD <img src=x>"
-STRICTER = {"rules": {"color-contrast-enhanced": {"enabled": True}, "target-size": {"enabled": True}}}
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium on PATH")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-quic"])
 
 
 @pytest.fixture
@@ -38,14 +27,8 @@ def simplify(page, text=None):
     expect(page.get_by_role("status")).to_have_text("Done.", timeout=120_000)
 
 
-def violations(page):
-    return [
-        (found["id"], found["nodes"][0]["html"]) for found in Axe().run(page, options=STRICTER).response["violations"]
-    ]
-
-
 @pytest.mark.parametrize("width", [1280, 640, 320], ids=["desktop", "zoomed", "phone"])
-def test_paste(page, width):
+def test_paste(page, width, violations):
     page.set_viewport_size({"width": width, "height": 800})
     assert violations(page) == []
     simplify(page, NOTE)
@@ -67,7 +50,7 @@ def test_paste(page, width):
     )
 
 
-def test_upload_edit_and_download(page, tmp_path):
+def test_upload_edit_and_download(page, tmp_path, violations):
     (upload := tmp_path / "note.pdf").write_bytes(
         render([Element("heading", "Plan", 1), Element("item", "Take 5 mg PO daily")], "pdf")
     )
@@ -92,7 +75,7 @@ def test_upload_edit_and_download(page, tmp_path):
     assert "| Take 50 mg by mouth every day. | Edited by hand, against the check's advice. |" in read_file(saved).text
 
 
-def test_a_rewrite_from_elsewhere(page):
+def test_a_rewrite_from_elsewhere(page, violations):
     page.get_by_label("Paste your text").fill("Use drops in the left eye.")
     page.get_by_text("Check a rewrite from somewhere else").click()
     page.get_by_label("paste the rewrite here").fill("Use drops in the right eye.")
@@ -108,7 +91,7 @@ def test_only_a_local_voice_reads_aloud(page):
     expect(page.get_by_role("alert")).to_contain_text("online voices")
 
 
-def test_the_handout_is_accessible(page):
+def test_the_handout_is_accessible(page, violations):
     simplify(page, NOTE)
     page.get_by_role("button", name="Print").click()
     page.set_content(page.locator("iframe").get_attribute("srcdoc"))

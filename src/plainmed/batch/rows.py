@@ -8,11 +8,9 @@ from typing import Any
 
 from plainmed.documents.formats import FORMATS, read_file
 from plainmed.errors import InputError
-from plainmed.text.reading import decoded
-from plainmed.text.tables import read_csv
+from plainmed.text.tables import read_csv, stream_lines
 
 KINDS = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "csv", ".parquet": "parquet"}
-_SAMPLE = 2**20
 
 
 @dataclass(frozen=True)
@@ -28,19 +26,8 @@ def kind_of(path: Path) -> str:
     return kind
 
 
-def _lines(path: Path) -> Iterator[str]:
-    with path.open("rb") as stream:
-        sample = stream.read(_SAMPLE)
-    whole_lines = sample[: sample.rfind(b"\n") + 1] if len(sample) == _SAMPLE else sample
-    encoding = decoded(whole_lines + b"\0" * (len(whole_lines) % 2)).original_encoding
-    # An undecodable byte becomes a surrogate, which fails its own row and no other.
-    with path.open(encoding=encoding, errors="surrogateescape", newline="") as lines:
-        yield next(lines, "").removeprefix("\ufeff")
-        yield from lines
-
-
 def _jsonl(path: Path) -> Iterator[Row]:
-    for number, line in enumerate(_lines(path), 1):
+    for number, line in enumerate(stream_lines(path), 1):
         if line.strip():
             try:
                 record = json.loads(line)
@@ -56,7 +43,7 @@ def _jsonl(path: Path) -> Iterator[Row]:
 
 def _csv(path: Path, column: str) -> Iterator[Row]:
     table = read_csv(
-        _lines(path), lambda names: column.lower() in names, str(path), f"a column {column!r} (or give --column)"
+        stream_lines(path), lambda names: column.lower() in names, str(path), f"a column {column!r} (or give --column)"
     )
     names = [name or f"column {number}" for number, name in enumerate(table.columns, 1)]
     if len(set(names)) < len(names):

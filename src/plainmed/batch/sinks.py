@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 
 from plainmed.batch.rows import kind_of
 from plainmed.documents.formats import replacing
+from plainmed.text.tables import as_cell
 
 Record = dict[str, Any]
 COLUMNS = {
@@ -20,7 +20,6 @@ COLUMNS = {
     "flags": "string",
     "error": "string",
 }
-_FORMULA = re.compile(r"(?![-+]?\d[\d.,]*$)\s*[=+@-]|[\t\r]")
 
 
 def _as_text(value: Any) -> str:
@@ -44,15 +43,11 @@ def _names(records: Iterable[Record]) -> dict[str, set[type]]:
 
 
 def _write_csv(records: Callable[[], Iterator[Record]], path: Path, separator: str) -> None:
-    def cell(value: Any) -> str:
-        text = _as_text(value)
-        return f"'{text}" if _FORMULA.match(text) else text  # or a spreadsheet would run it
-
     names = list(_names(records()))
     with path.open("w", encoding="utf-8-sig", newline="") as stream:
         writer = csv.writer(stream, delimiter=separator)
-        writer.writerow(map(cell, names))
-        writer.writerows([cell(record.get(name)) for name in names] for record in records())
+        writer.writerow(map(as_cell, names))
+        writer.writerows([as_cell(_as_text(record.get(name))) for name in names] for record in records())
 
 
 def _write_parquet(records: Callable[[], Iterator[Record]], path: Path, source: Path) -> None:

@@ -43,7 +43,28 @@ def tell(notice: str) -> None:
 
 def show(text: str) -> None:
     sys.stdout.buffer.write(text.rstrip("\n").encode() + b"\n")
+    sys.stdout.flush()
 
 
 def show_json(report: Any) -> None:
     show(json.dumps(report, ensure_ascii=False, indent=2))
+
+
+def show_report(report: dict[str, Any], form: str) -> None:
+    if form == "json":
+        show_json(report)
+    else:
+        show("\n".join(f"{name}: {value}" for name, value in report.items()))
+
+
+def show_tables(tables: dict[str, list[list[str]]]) -> None:
+    for title, rows in tables.items():
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ["  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in rows]
+        show("\n  ".join([title, *lines]))
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"a whole number above 0 is needed, not {text!r}")
+    return int(text)

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
-from plainmed.cli import batch, check, evaluate, grade, serve, simplify, train
+from plainmed.cli import batch, check, corpus, evaluate, grade, serve, simplify, study, train
 from plainmed.errors import InputError, PlainmedError
 
-_COMMANDS = (simplify, check, grade, batch, serve, train, evaluate)
-_EXTRAS = dict.fromkeys(("torch", "transformers", "peft", "accelerate", "matplotlib", "onnxscript"), "train") | {
-    "ray": "ray"
-}
+_COMMANDS = (simplify, check, grade, batch, serve, train, evaluate, corpus, study)
+_EXTRAS = dict.fromkeys(
+    ("torch", "transformers", "peft", "accelerate", "matplotlib", "onnxscript", "scipy"), "train"
+) | {"ray": "ray"}
 FAILED = 2  # 1 is `check`'s answer that a fact changed
 
 

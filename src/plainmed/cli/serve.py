@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import socket
 
 from plainmed.cli.console import tell
 from plainmed.cli.models import add_model_options, make_simplifier
@@ -18,23 +17,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    import uvicorn
-
     from plainmed.web.app import create_app
     from plainmed.web.guard import LOOPBACK
+    from plainmed.web.server import Server
 
     host, token = options.host, os.environ.get("PLAINMED_TOKEN") or None
     if (token or host not in LOOPBACK) and len(token or "") < _SHORTEST_TOKEN:
         raise InputError(f"Serving on {host} needs a token of at least {_SHORTEST_TOKEN} characters in PLAINMED_TOKEN.")
-    try:
-        listener = socket.create_server((host, options.port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except (OSError, OverflowError) as error:
-        raise InputError(f"Cannot listen on {host}, port {options.port}. Choose another with --port.") from error
-    simplifier = make_simplifier(options)
+    server, simplifier = Server(host, options.port), make_simplifier(options)
     if not options.endpoint:
         simplifier.simplify("The patient has intermittent dyspnea.")  # loads the model before the first visitor
-    address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
-    tell(f"plainmed is ready at {address}{'#token=YOUR_TOKEN' * bool(token)}")
-    config = uvicorn.Config(create_app(simplifier, token), log_level="critical", access_log=False, server_header=False)
-    uvicorn.Server(config).run([listener])
+    tell(f"plainmed is ready at {server.address}/{'#token=YOUR_TOKEN' * bool(token)}")
+    server.run(create_app(simplifier, token))
     return 0

@@ -5,7 +5,7 @@ import ctypes
 import platform
 from pathlib import Path
 
-from plainmed.cli.console import show, tell
+from plainmed.cli.console import show
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
@@ -23,24 +23,12 @@ def _keep_freed_memory() -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from plainmed.training.recipe import VerifierRecipe, read_recipe
+    from plainmed.training.recipe import read_recipe
 
-    recipe = read_recipe(options.recipe)
+    recipe = read_recipe(options.recipe)  # before PyTorch loads, so that a mistake is named at once
+    from plainmed.training.stages import train
+
     _keep_freed_memory()
-    from transformers.utils import logging
-
-    from plainmed.runtime.folder import ModelFolder
-    from plainmed.training.export import export_generator
-    from plainmed.training.supervised import train_supervised
-    from plainmed.training.verification import train_verifier
-
-    logging.set_verbosity_error()
-    if isinstance(recipe, VerifierRecipe):
-        train_verifier(recipe)
-    else:
-        train_supervised(recipe)
-        if recipe.model.domain_backbone is None:
-            tell("Exporting for the runtime.")
-            export_generator(ModelFolder(recipe.output))
+    train(recipe)
     show(str(recipe.output))
     return 0

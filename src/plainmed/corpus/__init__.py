@@ -1,1 +1,1 @@
-"""Public corpora, read from a folder that the user names."""
+"""Reads, audits, prepares and aligns simplification corpora."""

@@ -5,7 +5,19 @@ from plainmed.facts.wording import read_wording
 from plainmed.text.glossary import Glossary
 from plainmed.text.words import Span
 
-_KINDS = ("number", "drug", "frequency", "time", "route", "limit", "side", "negation", "action", "condition", "certainty")
+_KINDS = (
+    "number",
+    "drug",
+    "frequency",
+    "time",
+    "route",
+    "limit",
+    "side",
+    "negation",
+    "action",
+    "condition",
+    "certainty",
+)
 
 
 def fact_spans(text: str, glossary: Glossary) -> list[Span]:

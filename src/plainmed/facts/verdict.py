@@ -8,9 +8,9 @@ from typing import NamedTuple, Protocol
 from plainmed.facts.findings import Change, Finding
 from plainmed.facts.passages import find_differences
 from plainmed.facts.verifier_input import verifier_input
-from plainmed.text.glossary import Glossary
 from plainmed.text.edits import edited
 from plainmed.text.entries import Use
+from plainmed.text.glossary import Glossary
 from plainmed.text.shorthand import write_out
 from plainmed.text.words import keys
 
@@ -86,7 +86,8 @@ class Judge:
         undecided = [
             index
             for index, (passage, findings) in enumerate(zip(passages, results, strict=True))
-            if (findings or not _is_word_for_word(passage, self.glossary)) and not any(f.rule in FINAL[strictness] for f in findings)
+            if (findings or not _is_word_for_word(passage, self.glossary))
+            and not any(f.rule in FINAL[strictness] for f in findings)
         ]
         inputs = [verifier_input(*passages[index][:3], results[index], self.glossary) for index in undecided]
         calibration = self.verifier.calibration

@@ -1,7 +1,9 @@
 """Where each family of backbones keeps the modules that GENSIM attaches to."""
 
+from collections.abc import Iterable
 from typing import Any
 
+from peft import LoraConfig, inject_adapter_in_model
 from torch import nn
 from transformers.activations import NewGELUActivation
 
@@ -25,6 +27,13 @@ def closing_norm(encoder: Any) -> nn.Module:
 def last_norm(encoder: Any) -> Any:
     """The norm that the encoder's output comes out of."""
     return getattr(encoder, "final_layer_norm", None) or layers_of(encoder)[-1].final_layer_norm
+
+
+def add_adapters(model: nn.Module, layers: Iterable[nn.Module], rank: int) -> None:
+    """Puts LoRA on every linear module in these layers, and freezes all that the model holds so far."""
+    linears = {module for layer in layers for module in layer.modules() if isinstance(module, nn.Linear)}
+    targets = [name for name, module in model.named_modules() if module in linears]
+    inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=rank, target_modules=targets), model)
 
 
 def fuse_activations(model: nn.Module) -> None:

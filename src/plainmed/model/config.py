@@ -25,3 +25,10 @@ class VerifierConfig:
     backbone: str = "cross-encoder/nli-deberta-v3-small"
     revision: str | None = None
     rank: int = 32
+
+
+@dataclass(frozen=True)
+class DiscriminatorConfig:
+    backbone: str = "sentence-transformers/all-MiniLM-L6-v2"
+    revision: str | None = None
+    rank: int = 8

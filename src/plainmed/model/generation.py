@@ -1,38 +1,42 @@
-"""Candidates straight from PyTorch, for a model that cannot be exported and as the runtime's reference."""
+"""Candidates straight from PyTorch: for training, and for a model that cannot be exported."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
+from torch import Tensor
 from transformers.modeling_outputs import BaseModelOutput
 
 from plainmed.model.gensim import Gensim
 from plainmed.runtime.generator import MAX_INPUT_TOKENS, Request
 
 
+@torch.no_grad()
+def decode(
+    model: Gensim, inputs: tuple[Tensor, Tensor, Tensor], seed: int | None, top_k: int
+) -> tuple[list[list[int]], list[str | None]]:
+    """Each row's tokens, and its text if it came to an end. Greedy without a seed; a top_k of 0 is no limit."""
+    ids, mask, personas = inputs
+    with torch.random.fork_rng(), model.speaking_as(personas):
+        torch.manual_seed(seed or 0)
+        outputs = model.backbone.generate(
+            encoder_outputs=BaseModelOutput(model.encode(ids, mask)),  # type: ignore[arg-type]
+            attention_mask=mask,
+            max_new_tokens=2 * ids.shape[1] + 40,
+            num_beams=1,
+            no_repeat_ngram_size=0,
+            forced_eos_token_id=None,
+            **({"do_sample": False} if seed is None else {"do_sample": True, "top_k": top_k}),
+        )
+    end = model.tokenizer.eos_token_id
+    rows = [row[: row.index(end) + 1] if end in row else row for row in outputs[:, 1:].tolist()]
+    return rows, [model.tokenizer.decode(row, skip_special_tokens=True) if row[-1] == end else None for row in rows]
+
+
 @dataclass(frozen=True)
 class TorchGenerator:
     model: Gensim
     batch_size: int = 16
-
-    @torch.no_grad()
-    def _batch(self, requests: Sequence[Request]) -> list[str | None]:
-        model, attempt = self.model, requests[0].attempt
-        ids, mask, personas = model.inputs([(request.prompt.text, request.personas) for request in requests])
-        with torch.random.fork_rng(), model.speaking_as(personas):
-            torch.manual_seed(attempt)
-            outputs = model.backbone.generate(
-                encoder_outputs=BaseModelOutput(model.encode(ids, mask)),
-                attention_mask=mask,
-                max_new_tokens=2 * ids.shape[1] + 40,
-                num_beams=1,
-                no_repeat_ngram_size=0,
-                forced_eos_token_id=None,
-                **({"do_sample": True, "top_k": 4} if attempt else {"do_sample": False}),
-            )
-        texts = model.tokenizer.batch_decode(outputs, skip_special_tokens=True)
-        ended = (outputs[:, 1:] == model.tokenizer.eos_token_id).any(1).tolist()
-        return [r.prompt.restore(text) if whole else None for r, text, whole in zip(requests, texts, ended, strict=True)]
 
     def generate(self, requests: Sequence[Request]) -> list[str | None]:
         tokenizer, texts = self.model.tokenizer, dict[Request, str | None]()
@@ -42,5 +46,7 @@ class TorchGenerator:
             waiting = sorted((r for r in usable if r.attempt == attempt), key=lambda request: len(ids[request]))
             for start in range(0, len(waiting), self.batch_size):
                 batch = waiting[start : start + self.batch_size]
-                texts |= dict(zip(batch, self._batch(batch), strict=True))
+                inputs = self.model.inputs([(request.prompt.text, request.personas) for request in batch])
+                for request, text in zip(batch, decode(self.model, inputs, attempt or None, top_k=4)[1], strict=True):
+                    texts[request] = text and request.prompt.restore(text)
         return [texts.get(request) for request in requests]

@@ -5,13 +5,12 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
 import torch
-from peft import LoraConfig, inject_adapter_in_model
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from plainmed.errors import InputError
-from plainmed.model.backbones import fuse_activations, last_norm, layers_of, query_projections
+from plainmed.model.backbones import add_adapters, fuse_activations, last_norm, layers_of, query_projections
 from plainmed.model.config import ModelConfig, Part
 from plainmed.model.encoders import BranchEncoder
 from plainmed.model.fusion import Fusion
@@ -93,10 +92,7 @@ class Gensim(nn.Module):
             layers += layers_of(self.backbone.get_encoder())[self.config.shared_layers :]
         if self.domain is not None:
             layers += layers_of(self.domain)
-        linears = {module for layer in layers for module in layer.modules() if isinstance(module, nn.Linear)}
-        targets = [name for name, module in self.named_modules() if module in linears]
-        rank = self.config.rank
-        inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=rank, target_modules=targets), self)
+        add_adapters(self, layers, self.config.rank)
 
     def _persona_embedding(self, encoder: Any) -> PersonaEmbedding:
         ids = [self.tokenizer.encode(f" {word}", add_special_tokens=False)[0] for word in SEED_WORDS.values()]
@@ -110,11 +106,16 @@ class Gensim(nn.Module):
     def inputs(self, prompts: Sequence[tuple[str, frozenset[Persona]]]) -> tuple[Tensor, Tensor, Tensor]:
         """The ids, with persona tokens in front; their mask; and the active personas."""
         rows = [
-            persona_ids(personas if self.config.persona_tokens else (), self.vocabulary_size) + self.tokenizer.encode(text)
+            persona_ids(personas if self.config.persona_tokens else (), self.vocabulary_size)
+            + self.tokenizer.encode(text)
             for text, personas in prompts
         ]
         active = self.padded([[persona in personas for persona in Persona] for _, personas in prompts], 0)
-        return self.padded(rows, self.tokenizer.pad_token_id), self.padded([[1] * len(row) for row in rows], 0), active.float()
+        return (
+            self.padded(rows, self.tokenizer.pad_token_id),
+            self.padded([[1] * len(row) for row in rows], 0),
+            active.float(),
+        )
 
     def streams(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """The domain encoder's states and the preference encoder's. With one encoder, they are the same."""

@@ -1,15 +1,19 @@
 """Saves and loads only what was trained. The backbone comes from its own source."""
 
 from dataclasses import asdict
+from typing import TypeVar
 
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from plainmed.errors import ModelError
-from plainmed.model.config import ModelConfig, VerifierConfig
+from plainmed.model.config import DiscriminatorConfig, ModelConfig, VerifierConfig
+from plainmed.model.discriminator import Discriminator
 from plainmed.model.gensim import Gensim
 from plainmed.model.verifier import FactVerifier
 from plainmed.runtime.folder import ModelFolder
+
+M = TypeVar("M", bound=nn.Module)
 
 
 def trained_tensors(model: nn.Module) -> dict[str, Tensor]:
@@ -29,18 +33,23 @@ def load_adapters(model: nn.Module, folder: ModelFolder) -> None:
     model.load_state_dict(shared, strict=False)
 
 
-def save(model: Gensim | FactVerifier, folder: ModelFolder) -> None:
+def save(model: Gensim | FactVerifier | Discriminator, folder: ModelFolder) -> None:
     folder.write_config(asdict(model.config))
     save_adapters(model, folder)
 
 
-def load(folder: ModelFolder) -> Gensim:
-    model = Gensim(ModelConfig(**folder.read_config()))
+def _load(model: M, folder: ModelFolder) -> M:
     load_adapters(model, folder)
     return model.eval()
+
+
+def load(folder: ModelFolder) -> Gensim:
+    return _load(Gensim(ModelConfig(**folder.read_config())), folder)
 
 
 def load_verifier(folder: ModelFolder) -> FactVerifier:
-    model = FactVerifier(VerifierConfig(**folder.read_config()))
-    load_adapters(model, folder)
-    return model.eval()
+    return _load(FactVerifier(VerifierConfig(**folder.read_config())), folder)
+
+
+def load_discriminator(folder: ModelFolder) -> Discriminator:
+    return _load(Discriminator(DiscriminatorConfig(**folder.read_config())), folder)

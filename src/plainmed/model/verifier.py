@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from peft import LoraConfig, inject_adapter_in_model
 from torch import Tensor, nn
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from plainmed.errors import InputError
-from plainmed.model.backbones import layers_of
+from plainmed.model.backbones import add_adapters, layers_of
 from plainmed.model.config import VerifierConfig
 
 
@@ -24,9 +23,7 @@ class FactVerifier(nn.Module):
             raise InputError(f"A verifier starts from an entailment model, and {config.backbone} has no such label.")
         self.entailment = labels.pop("entailment")
         self.others = sorted(labels.values())
-        layers = set(layers_of(self.backbone.base_model).modules())
-        targets = [name for name, module in self.named_modules() if isinstance(module, nn.Linear) and module in layers]
-        inject_adapter_in_model(LoraConfig(r=config.rank, lora_alpha=config.rank, target_modules=targets), self)
+        add_adapters(self, layers_of(self.backbone.base_model), config.rank)
         self.head = nn.Linear(1, 1)
         nn.init.constant_(self.head.weight, 0.5)  # the published model is far too sure of itself on our task
         nn.init.zeros_(self.head.bias)

@@ -53,7 +53,11 @@ def _kind(line: str, marker: re.Match[str], body: str) -> Kind:
     short = len(body.split()) <= _HEADING_WORDS
     shouted = body.isupper() and re.search("[A-Z]{4}", body) and not re.search(r"[.,]$|: *\S|\d ?(?:MG|ML|TAB)", body)
     bold = re.fullmatch(r"\*\*[^*]+\*\*:?", body)
-    return Kind.HEADING if marker["heading"] or (short and (shouted or bold) and not _has_medicine(body.strip("*").split(" ")[0])) else Kind.PARAGRAPH
+    return (
+        Kind.HEADING
+        if marker["heading"] or (short and (shouted or bold) and not _has_medicine(body.strip("*").split(" ")[0]))
+        else Kind.PARAGRAPH
+    )
 
 
 def _is_wrapped(block: str, line: str, following: str, indented: bool) -> bool:

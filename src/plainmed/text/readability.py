@@ -53,6 +53,16 @@ class Counts:
         return 0.39 * self.words / self.sentences + 11.8 * self.syllables / self.words - 15.59 if self.words else 0.0
 
     @property
+    def ease(self) -> float:
+        """Flesch reading ease."""
+        return 206.835 - 1.015 * self.words / self.sentences - 84.6 * self.syllables / self.words if self.words else 0.0
+
+    @property
+    def ari(self) -> float:
+        """The automated readability index."""
+        return 4.71 * self.characters / self.words + 0.5 * self.words / self.sentences - 21.43 if self.words else 0.0
+
+    @property
     def smog(self) -> float:
         return 1.043 * math.sqrt(30 * self.long_words / self.sentences) + 3.1291 if self.words else 0.0
 

@@ -1,5 +1,6 @@
 """The training loop: seeded, with progress and loss curves, and resumable after a kill."""
 
+import hashlib
 import json
 import random
 import sys
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import torch
 from accelerate import Accelerator
+from accelerate.utils import set_seed
 from matplotlib.figure import Figure
 from peft.helpers import disable_input_dtype_casting
 from torch import Tensor, nn
@@ -17,7 +19,7 @@ from transformers import get_linear_schedule_with_warmup
 
 from plainmed.errors import InputError
 from plainmed.model.storage import trained_tensors
-from plainmed.training.recipe import Schedule
+from plainmed.training.recipe import AnyRecipe, Schedule
 
 T = TypeVar("T")
 Losses = dict[str, Tensor]  # "loss" is trained on; all are plotted
@@ -30,6 +32,13 @@ class Run(NamedTuple):
     accelerator: Accelerator
     output: Path
     fingerprint: str  # ties a checkpoint to its recipe and data
+
+
+def start_run(recipe: AnyRecipe, data: object) -> Run:
+    """Seeds everything, so call it before building the model."""
+    set_seed(recipe.schedule.seed)
+    fingerprint = hashlib.sha256(repr((recipe, data)).encode()).hexdigest()
+    return Run(recipe.schedule, Accelerator(mixed_precision=recipe.schedule.precision), recipe.output, fingerprint)
 
 
 def batch_by_length(items: Sequence[T], length: Callable[[T], Any], size: int, rng: random.Random) -> list[list[T]]:
@@ -57,7 +66,7 @@ def _plot(history: list[dict[str, float]], path: Path) -> None:
     for name in sorted({name for row in history for name in row} - {"step"}):
         steps, values = zip(*((row["step"], row[name]) for row in history if name in row), strict=True)
         axes.plot(steps, values, "o-" if name == "validation" else "-", label=name, linewidth=0.8)
-    axes.set(xlabel="step", ylabel="loss")
+    axes.set(xlabel="step")
     axes.legend()
     figure.savefig(path)
 
@@ -69,8 +78,9 @@ def fit(
     validation: Sequence[T],
     run: Run,
     resting: Collection[str] = (),
+    watched: str = "loss",
 ) -> None:
-    """Trains on the batches in order, leaving the resting parameters as they are."""
+    """Trains on the batches in order, leaving the resting parameters as they are. Validation reports `watched`."""
     schedule, accelerator, output, fingerprint = run
     if not batches:
         raise InputError("The recipe's data holds nothing to train on.")
@@ -111,7 +121,9 @@ def fit(
         progress.set_postfix(loss=f"{history[-1]['loss']:.3f}", refresh=False)
         if validation and (total - step) % max(1, total // _VALIDATIONS) == 0 and step > total // (2 * _VALIDATIONS):
             with torch.no_grad():
-                history[-1]["validation"] = sum(compute(batch)["loss"].item() for batch in validation) / len(validation)
+                history[-1]["validation"] = sum(compute(batch)[watched].item() for batch in validation) / len(
+                    validation
+                )
         if step % schedule.checkpoint_steps == 0 or step == total:
             state = {"fingerprint": fingerprint, "history": history, "model": trained_tensors(model)}
             state |= {"optimizer": optimizer.state_dict(), "scheduler": scheduler.state_dict()}

@@ -3,7 +3,6 @@
 import json
 import random
 import re
-import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from glob import glob
@@ -66,11 +65,6 @@ def read_pairs(patterns: Iterable[str]) -> list[Pair]:
         )
         for record in read_records(patterns, ("source", "plain"))
     ]
-
-
-def is_held_out(source: str, share: float) -> bool:
-    """Decided by the text alone, so a source stays on its side as the corpus grows."""
-    return zlib.crc32(source.encode()) % 10_000 < share * 10_000
 
 
 def _hints(text: str, terms: Iterable[tuple[str, str]]) -> list[Hint]:

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, PositiveInt, ValidationError
 
 from plainmed.errors import InputError
-from plainmed.model.config import ModelConfig, Part, VerifierConfig
+from plainmed.model.config import DiscriminatorConfig, ModelConfig, Part, VerifierConfig
 from plainmed.text.reading import read_text
 
 
@@ -70,10 +70,62 @@ class VerifierRecipe(_Section):
     schedule: Schedule = Schedule()
 
 
-def read_recipe(path: Path) -> Recipe | VerifierRecipe:
+class Contrasts(_Section):
+    preferences: list[str] = []  # objects with `better` and `worse`, as `plainmed study export` writes them
+    pairs: list[str] = []  # the plain side counts as better than the source
+    pair_limit: PositiveInt = 5000
+    held_out: float = Field(0.1, ge=0, lt=1)
+
+
+class DiscriminatorRecipe(_Section):
+    output: Path
+    start_from: Path | None = None
+    discriminator: DiscriminatorConfig
+    data: Contrasts
+    schedule: Schedule = Schedule()
+
+
+class RewardWeights(_Section):
+    sari: NonNegativeFloat = 0.4
+    readability: NonNegativeFloat = 0.1
+    faithfulness: PositiveFloat = 1.0
+    preference: NonNegativeFloat = 0.3
+
+
+class Reinforcement(_Section):
+    weights: RewardWeights = RewardWeights()
+    beta: NonNegativeFloat = 0.05  # the weight of the KL penalty
+    samples: int = Field(4, ge=2)  # for each source
+    discriminator: Path | None = None
+    cosine_model: str | None = None  # the paper's faithfulness reward, in place of the fact check
+
+
+class Sources(_Section):
+    sources: list[str]  # objects with `source`, and `plain` where there is a reference
+    limit: PositiveInt = 100_000
+    held_out: float = Field(0.02, ge=0, lt=1)
+
+
+class ReinforcementRecipe(_Section):
+    output: Path
+    start_from: Path
+    reinforcement: Reinforcement
+    data: Sources
+    schedule: Schedule = Schedule()
+
+
+AnyRecipe = Recipe | VerifierRecipe | DiscriminatorRecipe | ReinforcementRecipe
+_BY_SECTION: dict[str, type[AnyRecipe]] = {
+    "verifier": VerifierRecipe,
+    "discriminator": DiscriminatorRecipe,
+    "reinforcement": ReinforcementRecipe,
+}
+
+
+def read_recipe(path: Path) -> AnyRecipe:
     try:
         table = tomllib.loads(read_text(path))
-        return VerifierRecipe.model_validate(table) if "verifier" in table else Recipe.model_validate(table)
+        return next((kind for section, kind in _BY_SECTION.items() if section in table), Recipe).model_validate(table)
     except ValidationError as error:
         first = error.errors()[0]
         raise InputError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error

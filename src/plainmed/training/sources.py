@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from plainmed.corpus.public import read_plaba, read_senior_articles
+from plainmed.corpus.splits import fingerprint
 from plainmed.runtime.persona import Persona
 from plainmed.text.sentences import split_sentences
 from plainmed.training.pairs import Pair, read_pairs
@@ -32,5 +33,5 @@ def gather_pairs(data: Data, rng: random.Random) -> list[Pair]:
     if data.articles:
         public += _article_pairs(data.articles)
     pairs = read_pairs(data.pairs) + [pair for pair in public if len(pair.rewrites[Persona.PLAIN]) <= _LONGEST]
-    pairs = list({(pair.source, pair.context, pair.terms): pair for pair in pairs}.values())
+    pairs = list({(fingerprint(pair.source), pair.context, pair.terms): pair for pair in pairs}.values())
     return rng.sample(pairs, data.limit) if data.limit and data.limit < len(pairs) else pairs

@@ -1,6 +1,5 @@
 """Supervised training of GENSIM: cross-entropy plus the coherence loss (Eq. 9)."""
 
-import hashlib
 import random
 import re
 from collections.abc import Sequence
@@ -8,18 +7,17 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import torch
-from accelerate import Accelerator
-from accelerate.utils import set_seed
 from torch import Tensor
 from torch.nn.functional import cross_entropy, smooth_l1_loss
 
+from plainmed.corpus.splits import is_held_out
 from plainmed.model import storage
 from plainmed.model.coherence import NextSentenceJudge, coherence_loss
 from plainmed.model.gensim import Gensim, part_of
 from plainmed.runtime.folder import ModelFolder
 from plainmed.text.complexity import measure
-from plainmed.training.loop import Losses, Run, batch_by_length, fit
-from plainmed.training.pairs import Example, Pair, is_held_out, make_example
+from plainmed.training.loop import Losses, batch_by_length, fit, start_run
+from plainmed.training.pairs import Example, Pair, make_example
 from plainmed.training.recipe import Coherence, Recipe
 from plainmed.training.sources import gather_pairs
 
@@ -87,14 +85,12 @@ def train_supervised(recipe: Recipe) -> Gensim:
     training = [pair for pair in pairs if not is_held_out(pair.source, recipe.data.held_out)]
     validation = _batches(held_out, recipe, rng)
     batches = [batch for _ in range(recipe.schedule.epochs) for batch in _batches(training, recipe, rng)]
-    set_seed(recipe.schedule.seed)
-    accelerator = Accelerator(mixed_precision=recipe.schedule.precision)
+    run = start_run(recipe, pairs)
     model = Gensim(recipe.model)
     if recipe.start_from:
         storage.load_adapters(model, ModelFolder(recipe.start_from))
-    losses = SupervisedLoss(model, recipe.coherence, recipe.gate_predictors, accelerator.device)
-    fingerprint = hashlib.sha256(repr((recipe, pairs)).encode()).hexdigest()
+    losses = SupervisedLoss(model, recipe.coherence, recipe.gate_predictors, run.accelerator.device)
     resting = {name for name in storage.trained_tensors(model) if part_of(name) not in recipe.trains}
-    fit(model, losses, batches, validation, Run(recipe.schedule, accelerator, recipe.output, fingerprint), resting)
+    fit(model, losses, batches, validation, run, resting)
     storage.save(model, ModelFolder(recipe.output))
     return model

@@ -1,6 +1,5 @@
 """Trains the verifier on what the rules leave undecided, and sets its two thresholds on held-out sources."""
 
-import hashlib
 import json
 import math
 import random
@@ -9,10 +8,9 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 import torch
-from accelerate import Accelerator
-from accelerate.utils import set_seed
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from plainmed.corpus.splits import is_held_out
 from plainmed.errors import InputError
 from plainmed.facts.findings import Finding
 from plainmed.facts.verdict import FINAL, Calibration, Judge, Passage, Strictness
@@ -25,8 +23,8 @@ from plainmed.runtime.verifier import MAX_TOKENS, OnnxVerifier
 from plainmed.text.glossary import Glossary
 from plainmed.training.corruptions import corrupt
 from plainmed.training.export import export_verifier
-from plainmed.training.loop import Losses, Run, batch_by_length, fit
-from plainmed.training.pairs import is_held_out, read_pairs, read_records
+from plainmed.training.loop import Losses, batch_by_length, fit, start_run
+from plainmed.training.pairs import read_pairs, read_records
 from plainmed.training.recipe import Labels, VerifierRecipe
 
 _SHRINKAGE = 3e-4
@@ -107,8 +105,7 @@ def train_verifier(recipe: VerifierRecipe) -> None:
         r for r in rows if not is_held_out(r.source, recipe.data.held_out) and not r.is_decided(Strictness.CHECK)
     ]
     calibration = Calibration(fit_rule_weights(training), {})
-    set_seed(recipe.schedule.seed)
-    accelerator = Accelerator(mixed_precision=recipe.schedule.precision)
+    run = start_run(recipe, [row.texts for row in rows])
     model = FactVerifier(recipe.verifier)
     if recipe.start_from:
         storage.load_adapters(model, ModelFolder(recipe.start_from))
@@ -118,7 +115,7 @@ def train_verifier(recipe: VerifierRecipe) -> None:
         inputs = model.tokenizer(
             list(premises), list(hypotheses), padding=True, truncation=True, max_length=MAX_TOKENS, return_tensors="pt"
         )
-        scores = model(inputs.input_ids.to(accelerator.device), inputs.attention_mask.to(accelerator.device))
+        scores = model(inputs.to(run.accelerator.device).input_ids, inputs.attention_mask)
         rules = scores.new_tensor([calibration.risk(0.0, row.findings) for row in batch])
         return {
             "loss": binary_cross_entropy_with_logits(
@@ -133,8 +130,7 @@ def train_verifier(recipe: VerifierRecipe) -> None:
 
     batches = [batch for _ in range(recipe.schedule.epochs) for batch in batched(training)]
     validation = batched([row for row in held_out if not row.is_decided(Strictness.CHECK)][::3])
-    fingerprint = hashlib.sha256(repr((recipe, [row.source for row in rows])).encode()).hexdigest()
-    fit(model, losses, batches, validation, Run(recipe.schedule, accelerator, recipe.output, fingerprint))
+    fit(model, losses, batches, validation, run)
     storage.save(model, folder)
     folder.calibration.write_text(json.dumps(asdict(calibration)))
     export_verifier(folder)

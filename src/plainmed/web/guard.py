@@ -17,10 +17,10 @@ _TOO_LARGE = f"A request is at most {MAX_FILE_BYTES >> 20} MB."
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; style-src 'self' 'unsafe-inline'; "
-        "frame-ancestors 'none'; form-action 'none'; base-uri 'none'"
+        "frame-ancestors 'none'; form-action 'self'; base-uri 'none'"
     ),
     "Cache-Control": "no-store",
-    "Referrer-Policy": "no-referrer",
+    "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
 
@@ -33,14 +33,15 @@ def _is_loopback(host: str) -> bool:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, token: str | None) -> None:
-        self.app, self.token = app, token
+    def __init__(self, app: ASGIApp, token: str | None, *, any_host: bool = False) -> None:
+        """`any_host` is for an app whose paths are themselves secrets."""
+        self.app, self.token, self.any_host = app, token, any_host or token is not None
         self.waiting = 0
 
     def _refusal(self, scope: Scope) -> JSONResponse | None:
         headers = Headers(scope=scope)
         host, origin, length = headers.get("host", ""), headers.get("origin"), headers.get("content-length", "0")
-        if self.token is None and not _is_loopback(host):  # a web page could have pointed its own name at us
+        if not self.any_host and not _is_loopback(host):  # a web page could have pointed its own name at us
             return JSONResponse({"detail": "This server answers only to localhost."}, 403)
         if origin is not None and origin not in (f"http://{host}", f"https://{host}"):
             return JSONResponse({"detail": "Requests from other sites are refused."}, 403)

@@ -66,7 +66,11 @@ def _read_page(page: Any) -> _Page:
         )
         if raised and word["text"][raised : raised + 1].isdigit():
             word["text"] = f"{word['text'][:raised]}^{word['text'][raised:]}"
-        word.update(size=first["size"], fontname=first["fontname"], text=_SYMBOL_BULLETS.sub("•", word["text"]).replace("\xad", "-"))
+        word.update(
+            size=first["size"],
+            fontname=first["fontname"],
+            text=_SYMBOL_BULLETS.sub("•", word["text"]).replace("\xad", "-"),
+        )
     place_name, notices = f"Page {page.page_number}", []
     if not words and not ruled and (page.images or page.curves):
         notices.append(f"{place_name} is a scan with no text in it. Run text recognition (OCR) on it, or type it in.")

@@ -39,7 +39,11 @@ def compare_conditions(comparison: Comparison) -> list[Finding]:
     hedged = _hedged_sentences(rewrite)
     for index in sorted(supposed.intersection(things)):
         places = [place for place, stem in enumerate(rewrite.stems) if stem == source.stems[index]]
-        if places and source.stems[index] not in stated and all(rewrite.words[p].sentence not in hedged for p in places):
+        if (
+            places
+            and source.stems[index] not in stated
+            and all(rewrite.words[p].sentence not in hedged for p in places)
+        ):
             ours, theirs = (Mention("condition", "", at, at + 1) for at in (index, places[0]))
             message = f"In the source, {source.quote(ours)} is part of a condition. In the rewrite, it is not."
             return [comparison.finding("condition", Change.MOVED, message, ours, theirs)]

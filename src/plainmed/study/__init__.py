@@ -1,0 +1,1 @@
+"""A rating study in which experts and lay readers work together."""
