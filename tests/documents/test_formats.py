@@ -75,6 +75,47 @@ def test_a_handout_opens_with_what_to_do_and_ends_with_its_words(by_rule):
     assert sorted(order, key=text.index) == order
 
 
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("Rest today.", ""),
+        ("Stop taking:\n- Aspirin\n\nTake amoxicillin.", "### Stop taking: - Aspirin"),
+        ("Rest.\n\nIf sick:\nStop these:\n- Aspirin", "### If sick: ### Stop these: - Aspirin"),
+        (
+            "Rest.\n\n# New\n| Take | Dose |\n| A | 1 |\n\n| Skip | Why |\n| B | C |",
+            "| Skip | Why | |---|---| | B | C |",
+        ),
+    ],
+)
+def test_what_to_do_holds_whole_sections_and_no_more(by_rule, text, first):
+    page = " ".join(read_bytes(written(by_rule, "html", text=text), ".html").text.split())
+    assert page.partition("read the rest. ")[2].partition(" ## The whole")[0].endswith(first) and (
+        "What to do" in page
+    ) == bool(first)
+
+
+def test_word_fields_symbols_and_step_numbers():
+    document = docx.Document()
+    paragraph = document.add_paragraph("Take ", "List Number")
+    namespace = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+    paragraph._p.append(parse_xml(f'<w:fldSimple {namespace} w:instr="DOSE"><w:r><w:t>25</w:t></w:r></w:fldSimple>'))
+    paragraph.add_run("m").font.name = "Symbol"
+    paragraph.add_run("g")
+    paragraph.add_run(" twice").font.hidden = True
+    document.add_paragraph("A note.")
+    document.add_paragraph("Rest.", "List Number")
+    assert read_bytes(saved(document), ".docx").text == "1. Take 25µg\n\nA note.\n\n2. Rest.\n"
+
+
+def test_pdf_marks_and_cells_centred_in_their_rows():
+    cells = "[Drug],[How],[Warfarin],[At 6 pm],[Atenolol],"
+    cells += "[Skip if dizzy. \\ Take with food. \\ Do not crush.],[Senna],[At night]"
+    text = from_pdf(
+        f"Take #strike[10] 5 mg.\n\n#table(columns: (1fr, 1fr), stroke: none, align: horizon, {cells})"
+    ).text
+    assert "Take 5 mg." in text and "| Atenolol | Skip if dizzy. Take with food. Do not crush. |" in text
+
+
 def test_a_condition_stays_above_what_to_do(by_rule):
     text = read_bytes(
         written(by_rule, "html", text="# About\nRest.\n# If you are sick\n## Stop\n- Metformin"), ".html"

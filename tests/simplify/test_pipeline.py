@@ -65,6 +65,26 @@ def test_the_model_sees_context_and_meanings_but_no_names_or_long_numbers(script
     )
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Stop lisinopril 10 mg; metformin 500 mg; Lasix 20 mg.",
+        "No fever; chills; cough.",
+        "On sick days stop metformin; take half your insulin.",
+        "Hold the EpiPen against the thigh for 3 seconds.",
+        "Dear Tia, your nurse is Melena Jones.",
+        "Take 5-ASA 800 mg.",
+    ],
+)
+def test_words_that_only_look_simplifiable_are_left(by_rule, text):
+    assert by_rule.simplify(text).text == text
+
+
+def test_a_table_lined_up_with_spaces_keeps_its_empty_cells(by_rule):
+    text = "Medicine    Old dose    New dose\nApixaban                5 mg\nWarfarin    5 mg"
+    assert by_rule.simplify(text).text.splitlines()[1:] == ["| Apixaban |  | 5 mg |", "| Warfarin | 5 mg |  |"]
+
+
 def test_a_term_is_explained_once(by_rule):
     assert by_rule.simplify("Troponin was high. Troponin then fell.").text.count("means") == 1
 

@@ -16,6 +16,8 @@ def texts(text):
     [
         ("Give vit. D 800 IU p.o. b.i.d. with food.", ["Give vit. D 800 IU p.o. b.i.d. with food."]),
         ("See Dr. Lee. H. pylori was found.", ["See Dr. Lee.", "H. pylori was found."]),
+        ("Do not take p.o. Dilaudid with alcohol.", ["Do not take p.o. Dilaudid with alcohol."]),
+        ("Oxycodone 5 mg q4h\nPRN pain", ["Oxycodone 5 mg q4h PRN pain"]),
         ("Stop it.Call us.", ["Stop it.", "Call us."]),
         ("Do not take this\nwith alcohol.", ["Do not take this with alcohol."]),
         ("Take the medi-\ncine at follow-\nup.", ["Take the medicine at followup."]),

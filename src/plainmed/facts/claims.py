@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from plainmed.facts.cues import Mention, find_cues
+from plainmed.facts.cues import GRAMMAR, Mention, find_cues
 from plainmed.facts.quantities import find_limits, find_quantities
 from plainmed.facts.scope import Polarity, number_clauses, polarities
 from plainmed.facts.wording import Word, Wording
@@ -94,10 +94,12 @@ def find_mentions(words: list[Word]) -> list[Mention]:
     sides = {m.value: m for m in cues if m.kind == "side" and m.firm}
     if {"left", "right"} <= sides.keys():
         cues.append(replace(sides["left"], value="both", firm=False))
-    for drug in drugs:
-        # "Hold" has many uses, but beside a medicine it is an order.
-        near = [m for m in cues if names[m.start] in ("hold", "held", "holding") and m.value == "stop"]
-        cues += [replace(m, firm=True) for m in near if -3 <= m.start - drug.end <= 3 or 0 < drug.start - m.start <= 3]
+    # "Hold" has many uses. Beside a medicine it is an order, unless a place follows: "hold it under the tongue".
+    for hold in [m for m in cues if names[m.start] in ("hold", "held", "holding") and m.value == "stop"]:
+        if GRAMMAR["place"].intersection(names[hold.end : hold.end + 6]):
+            cues.remove(hold)
+        elif any(-3 <= hold.start - drug.end <= 3 or 0 < drug.start - hold.start <= 3 for drug in drugs):
+            cues.append(replace(hold, firm=True))
     return sorted(dict.fromkeys(drugs + quantities + limits + cues), key=lambda mention: mention.start)
 
 

@@ -73,7 +73,7 @@ class _Parser:
             return None
         text, last = self._spelled(start, number.end), [m for m in self.mentions if m.end == number.end][-1]
         if self.words[start].isalpha() and number.end == start + 2 and number.value.isdigit():
-            text = f"{number.value} {self._spelled(start + 1, number.end)}"
+            text = f"{number.value} {self._spelled(start + 1, number.end).lower()}"
         if unit_kind(number.unit) == "form" and last.value not in ("1", "0.5", "0.25"):
             text = re.sub(r"(tablet|capsule|puff|drop|spray|pill)$", r"\1s", text)
         is_total = self.words[number.end : number.end + 1] == ["total"]
@@ -99,7 +99,7 @@ class _Parser:
     def _purpose(self, start: int) -> tuple[str, int] | None:
         """Plain words after "for" or "as needed", up to the next slot."""
         first = start + (self.words[start] == "for")
-        if first == start and ("need" not in self.dosing.slots or self.words[start - 1] != "needed"):
+        if first == start and (self.words[start - 1] != "needed" or self.words[start] not in word_set("symptoms.txt")):
             return None
         stated = {m.start for m in self.mentions if m.kind != "level"}
         end = first
@@ -132,9 +132,10 @@ class _Parser:
                 return "medicine", slots["medicine"], end
             if (slot == "verb" and start) or (slot == "form" and "medicine" not in slots):
                 return None
-            return slot, wording or self._spelled(start, end).lower(), end
+            return slot, wording or (str if slot == "form" else str.lower)(self._spelled(start, end)), end
         if "frequency" not in slots and "time" not in slots:
-            if found := self._quantity(start, "form"):
+            # In "500 mg 2 tablets", the strength may be one tablet's or the total.
+            if (found := self._quantity(start, "form")) and ("strength" not in slots or "medicine" in slots):
                 return "count", *found
             if found := self._quantity(start, "dose"):
                 return "strength", *found
@@ -151,6 +152,8 @@ class _Parser:
         return ("purpose", *purpose) if (purpose := self._purpose(start)) else None
 
     def parse(self) -> Dosing | None:
+        if re.search(r"\d [-–] \d", self.text):  # "Tylenol 3 - 4 tablets" is no range
+            return None
         position = 0
         while position < len(self.words):
             if self.words[position] in _MARKS:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from plainmed.facts.numbers import read_number
 from plainmed.facts.passages import REMINDER
 from plainmed.facts.verdict import Judge, Passage, Strictness
 from plainmed.facts.wording import without_courtesies
@@ -31,7 +32,8 @@ def _is_usable(job: Job, text: str) -> bool:
         or set(re.findall(r"[][|]", text)) - set(job.source)
     ):
         return False
-    if {word for word in source if word.isdecimal()} - set(re.findall(r"\d+", text)) - {"1"}:  # digits stay digits
+    spelled = {number.value for index in range(len(words)) if (number := read_number(words, index)) and number.in_words}
+    if spelled.intersection(source) - {*words, "1"}:  # digits stay digits
         return False
     if Persona.EXPLAIN in job.personas:
         return words != source and all(term.text.lower() in text.lower() for term in job.terms if term.is_medical)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from plainmed.text.clauses import split_clauses
 from plainmed.text.edits import Edit, edited
 from plainmed.text.entries import Use
 from plainmed.text.glossary import Term
@@ -11,8 +12,7 @@ from plainmed.text.words import capitalize, keys
 
 _ARTICLE = re.compile(r"\b(an?) $", re.I)
 _VOWEL_SOUND = re.compile(r"(?!uri|uni|us[eu]|one\b|eu)[aeiou]|hour|x-", re.I)
-_CONDITIONAL = re.compile(r"\b(?:if|unless|when|until|should|call|report|seek|avoid)\b|[:(]", re.I)
-_JOINT = re.compile(r"; +|, (?=(?:but|however|and) (?:he|she|it|they|we|you|I|there|the patient)\b)")
+_SHARED_HEAD = re.compile(r"(?:al|ic|ary|ac|ar|-) (?:or|and) $")
 
 
 def _swap(text: str, term: Term) -> Edit:
@@ -37,7 +37,7 @@ def _swap(text: str, term: Term) -> Edit:
 def can_swap(text: str, term: Term) -> bool:
     """A phrase cannot replace a word that shares its neighbours with another, or that is part of a compound."""
     before, after = text[: term.span[0]], text[term.span[1] :]
-    if term.use != Use.SWAP or re.search(r"\w-$", before) or re.match(r"-\w|['’]s", after):
+    if term.use != Use.SWAP or re.search(r"\w-$|\b(?:hypo|hyper)/$", before) or re.match(r"-\w|['’]s", after):
         return False
     words = keys(term.meaning)
     opens_negation = words[0] in ("no", "not", "without") and re.match(
@@ -45,15 +45,8 @@ def can_swap(text: str, term: Term) -> bool:
     )
     is_phrase = any(word in word_set("function-words.txt") for word in words[1:-1])
     shares_head = is_phrase and " " in term.text and re.search(r"\b(?:or|and) $", before)
+    shares_head = shares_head or ((" " in term.text or before.endswith("- or ")) and _SHARED_HEAD.search(before))
     return not opens_negation and not shares_head
-
-
-def _split(text: str) -> str:
-    """A sentence for each independent clause. After a condition or a colon the clauses belong together."""
-    if _CONDITIONAL.search(text) or not text.endswith("."):
-        return text
-    parts = [part.removeprefix("and ") for part in _JOINT.split(text)]
-    return ". ".join([parts[0], *map(capitalize, parts[1:])])
 
 
 def _aside(text: str, term: Term) -> Edit:
@@ -73,4 +66,4 @@ def rewrite_by_rule(text: str, terms: Sequence[Term], to_explain: Sequence[Term]
     edits = [_swap(text, term) for term in terms if term not in to_explain and can_swap(text, term)]
     if not text.endswith((".", "?", "!")):  # a heading, cell or list item has no room for another sentence
         return edited(text, edits + [_aside(text, term) for term in to_explain])
-    return " ".join([_split(edited(text, edits)), *map(definition, to_explain)])
+    return " ".join([*split_clauses(edited(text, edits)), *map(definition, to_explain)])

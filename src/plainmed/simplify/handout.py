@@ -1,62 +1,16 @@
 """The two printed layouts: a handout for the reader, and a side-by-side copy for whoever reviews it."""
 
-import re
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 from plainmed.documents.elements import Element
 from plainmed.simplify.layout import Piece, join_elements
 from plainmed.simplify.results import SegmentResult, Status
+from plainmed.simplify.to_do import to_do_sections
 from plainmed.text.entries import Use
-from plainmed.text.vocabulary import read_table, split_list
-from plainmed.text.words import capitalize, keys
+from plainmed.text.words import capitalize
 
-_TO_DO = read_table(Path(__file__).parent / "data" / "to-do.psv")
-_CONDITIONAL = re.compile(r"\b(?:if|when|before|after|while|during|unless|until|days?|weeks?)\b", re.I)
+_WIDEST_TABLE = 5
 _CAUTION = "This was reworded by a computer. If anything is unclear, ask your nurse, doctor or pharmacist."
-
-
-def _group(heading: str) -> int | None:
-    words = f" {' '.join(keys(heading))} "
-
-    def has(cell: str) -> bool:
-        return any(f" {phrase} " in words for phrase in split_list(cell))
-
-    return next((number for number, row in enumerate(_TO_DO) if has(row["words"]) and not has(row["unless"])), None)
-
-
-def _section_group(piece: Piece, section: Sequence[Piece]) -> int | None:
-    if piece.element.kind == "heading" and (group := _group(piece.source)) is not None:
-        return group
-    cells = [cell for row in section if row.element.kind == "table" for cell in row.segments]
-    statuses = {"new", "start", "stop", "hold", "change", "changed"}
-    return 0 if any(cell.source.lower() in statuses for cell in cells) else None
-
-
-def _sections(pieces: Sequence[Piece]) -> Iterator[tuple[int, list[Piece]]]:
-    """Each section that says what to do, whole, with any heading above it that sets a condition."""
-    starts = [index for index, piece in enumerate(pieces) if piece.element.kind == "heading"]
-    taken = 0
-    for start, following in zip(starts, [*starts[1:], len(pieces)], strict=True):
-        heading = pieces[start]
-        group = _section_group(heading, pieces[start:following])
-        if group is None or start < taken:
-            continue
-        # What has its own place in the list ends a section. Other headings under it are part of it.
-        ends = (
-            i
-            for i in starts
-            if i > start and (pieces[i].element.level <= heading.element.level or _group(pieces[i].source) is not None)
-        )
-        taken = next(ends, len(pieces))
-        conditions = [text for text in heading.segments[0].context if _CONDITIONAL.search(text)]
-        above = [
-            piece
-            for piece in pieces[:start]
-            if piece.element.kind == "heading" and piece.segments[0].source in conditions
-        ]
-        if taken > start + 1:
-            yield group, [*above[len(above) - len(conditions) :], *pieces[start:taken]]
 
 
 def _questions(segments: Sequence[SegmentResult]) -> list[Element]:
@@ -72,7 +26,7 @@ def _body(pieces: Sequence[Piece], top: int) -> list[Element]:
         if following is None or following.element.kind != piece.element.kind or piece.element.kind == "paragraph":
             elements += _questions(waiting)
             waiting = []
-    return join_elements(elements, top)
+    return join_elements(elements, top, _WIDEST_TABLE)
 
 
 def _word_list(pieces: Sequence[Piece]) -> list[Element]:
@@ -93,7 +47,7 @@ def plain_layout(pieces: Sequence[Piece]) -> list[Element]:
 
 def handout(pieces: Sequence[Piece]) -> list[Element]:
     elements = [Element("heading", "Your health information", 1), Element("paragraph", _CAUTION)]
-    sections = [section for _, section in sorted(_sections(pieces), key=lambda found: found[0])]
+    sections = to_do_sections(pieces)
     if 0 < sum(map(len, sections)) < len(pieces):
         elements += [
             Element("heading", "What to do", 2),

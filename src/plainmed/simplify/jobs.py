@@ -6,17 +6,17 @@ from functools import cached_property
 
 from plainmed.runtime.persona import Persona
 from plainmed.runtime.prompt import Prompt, build_prompt
+from plainmed.text.clauses import shares_scope, split_clauses
 from plainmed.text.document import Role
 from plainmed.text.entries import Use
 from plainmed.text.glossary import Glossary, Term
 from plainmed.text.readability import count_sentences
 from plainmed.text.shorthand import WrittenOut, write_out
-from plainmed.text.words import capitalize
 
 _PLAIN_WORDS, _PLAIN_GRADE = 16, 9.0
 _FEWEST_WORDS = 4  # on less, the model has too little to go on and invents the rest
 _RUN_ON_WORDS = 7
-_CLAUSE_JOINT = re.compile(r"; +|, (?=(?:but|however,?|and|so) (?:he|she|it|they|we|you|I|there|the|his|her)\b)")
+_UNCLEAR_NUMBERS = re.compile(r"\d [-–] \d|\d ?(?:mg)? ?-?> ?\d")  # a range, a label or a change
 
 
 @dataclass(eq=False)
@@ -54,13 +54,13 @@ class Job:
             return False
         if self.source.islower() and counts.words > _RUN_ON_WORDS and not re.search(r"[,;:]|\.(?!\d)", self.source):
             return False  # where its steps begin and end would be the model's guess
+        if shares_scope(self.source) or _UNCLEAR_NUMBERS.search(self.source):
+            return False  # any rewrite would have to choose one reading
         has_terms = any(term.use != Use.AMBIGUOUS for term in self.terms)
         is_dense = counts.words > _PLAIN_WORDS or (counts.grade > _PLAIN_GRADE and counts.long_words > 1)
         return has_terms or is_dense or bool(self.written.edits) or ";" in self.source
 
     def clauses(self) -> list["Job"]:
         """The independent clauses as sentences of their own, if there are several."""
-        parts = [part.removeprefix("and ") for part in _CLAUSE_JOINT.split(self.source)]
-        if len(parts) < 2 or re.search(r"[:(]|^(?:if|when|unless)\b", parts[0], re.I):
-            return []
-        return [Job(capitalize(part.rstrip(".")) + ".", self.headings, self.glossary) for part in parts]
+        parts = split_clauses(self.source)
+        return [Job(part, self.headings, self.glossary) for part in parts] if parts[1:] else []

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 from plainmed.documents.elements import Element
 from plainmed.simplify.results import SegmentResult
@@ -14,7 +13,7 @@ from plainmed.text.lines import Block, Kind, split_blocks
 
 @dataclass(frozen=True)
 class Piece:
-    element: Element  # a table has one row here
+    element: Element  # a table has one row here, whose level is 1 if it is the first
     source: str
     segments: tuple[SegmentResult, ...]
 
@@ -24,9 +23,9 @@ def _cells(line: str) -> tuple[str, ...]:
     return tuple(cell.strip() for cell in re.split(r"[|\t]", line))
 
 
-def _element(block: Block, text: str, marker: str, segments: Sequence[SegmentResult]) -> Element:
+def _element(block: Block, text: str, marker: str, segments: Sequence[SegmentResult], opens_table: bool) -> Element:
     if block.kind == Kind.ROW:
-        return Element("table", rows=(_cells(text),))
+        return Element("table", level=opens_table, rows=(_cells(text),))
     text = " ".join(text.split())
     if block.kind == Kind.HEADING:
         return Element("heading", text.strip("*"), max(1, block.indent))
@@ -39,7 +38,8 @@ def _element(block: Block, text: str, marker: str, segments: Sequence[SegmentRes
 
 def find_pieces(document: Document, results: Sequence[SegmentResult]) -> Iterator[Piece]:
     pairs, position, whole = list(zip(document.segments, results, strict=True)), 0, document.text
-    for block in split_blocks(whole):
+    blocks = split_blocks(whole)
+    for above, block in zip([None, *blocks], blocks, strict=False):
         first = position
         while position < len(pairs) and pairs[position][0].span[0] < block.end:
             position += 1
@@ -53,7 +53,9 @@ def find_pieces(document: Document, results: Sequence[SegmentResult]) -> Iterato
                 )
             marker = whole[whole.rfind("\n", 0, block.start) + 1 : block.start]
             segments = tuple(result for _, result in inside)
-            yield Piece(_element(block, edited(source, edits), marker, segments), " ".join(source.split()), segments)
+            opens_table = above is None or above.kind != Kind.ROW
+            element = _element(block, edited(source, edits), marker, segments, opens_table)
+            yield Piece(element, " ".join(source.split()), segments)
 
 
 def _in_sequence(elements: Sequence[Element], top: int) -> Iterator[Element]:
@@ -66,14 +68,29 @@ def _in_sequence(elements: Sequence[Element], top: int) -> Iterator[Element]:
         yield element
 
 
-def join_elements(elements: Sequence[Element], top: int) -> list[Element]:
-    """Joins rows into tables, and numbers the headings from `top`."""
-    joined: list[Element] = []
-    for kind, run in groupby(_in_sequence(elements, top), lambda element: element.kind):
-        if kind != "table":
-            joined += run
-            continue
-        rows = [element.rows[0] for element in run]
-        width = max(map(len, rows))
-        joined.append(Element("table", rows=tuple(row + ("",) * (width - len(row)) for row in rows)))
+def _as_lists(table: Element) -> list[Element]:
+    """In large print a wide table does not fit the paper, so each row becomes an item with its cells under it."""
+    header, *rows = table.rows
+    return [
+        Element("item", f"{name}: {cell}" if name else cell, min(column, 1))
+        for row in rows
+        for column, (name, cell) in enumerate(zip(header, row, strict=True))
+        if cell or column == 0
+    ]
+
+
+def join_elements(elements: Sequence[Element], top: int, widest: int = 1000) -> list[Element]:
+    """Joins rows into tables of at most `widest` columns, and numbers the headings from `top`."""
+    groups: list[list[Element]] = []
+    for element in _in_sequence(elements, top):
+        if element.kind == "table" and not element.level and groups and groups[-1][0].kind == "table":
+            groups[-1].append(element)
+        else:
+            groups.append([element])
+    joined = []
+    for group in groups:
+        rows = [row for element in group for row in element.rows]
+        width = max(map(len, rows), default=0)
+        table = Element("table", rows=tuple(row + ("",) * (width - len(row)) for row in rows))
+        joined += group if not rows else _as_lists(table) if width > widest and rows[1:] else [table]
     return joined

@@ -17,6 +17,7 @@ from plainmed.runtime.verifier import OnnxVerifier
 from plainmed.simplify.candidates import Rewriter
 from plainmed.simplify.pipeline import Pipeline
 from plainmed.simplify.results import Result, SegmentResult
+from plainmed.text.columns import mark_columns
 from plainmed.text.document import Document, parse_document
 from plainmed.text.entries import read_user_entries
 from plainmed.text.glossary import Glossary
@@ -36,7 +37,7 @@ def load_glossary(file: File | None) -> Glossary:
 
 def read_document(text: str) -> Document:
     require_text(text)
-    return parse_document(clean(text))
+    return parse_document(mark_columns(clean(text)))
 
 
 def assemble(document: Document, segments: Iterable[SegmentResult]) -> Result:

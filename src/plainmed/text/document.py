@@ -63,7 +63,7 @@ class _Reader:
         self.section = 0
         self.headings: list[tuple[int, str]] = []
         self.lead_in: tuple[str, ...] = ()
-        self.lead_in_used = False
+        self.lead_in_used = self.follows_lead_in = False
         self.parents: list[tuple[int, str]] = []
         self.columns: list[str] = []
 
@@ -79,7 +79,7 @@ class _Reader:
             if self.lead_in_used and not (following and following.kind in (Kind.ITEM, Kind.BLANK)):
                 self.lead_in = ()
             return
-        self.lead_in_used = True
+        self.follows_lead_in, self.lead_in_used = not self.lead_in_used, True
         inside = [parent for parent in self.parents if block.kind == Kind.ITEM and parent[0] < block.indent]
         self.parents = inside[-_DEEPEST_LIST:]
         if block.kind == Kind.ROW:
@@ -118,10 +118,10 @@ class _Reader:
             start, end = start + block.start, end + block.start
             role = Role.ITEM if block.kind == Kind.ITEM and index == 0 else Role.SENTENCE
             if index == len(spans) - 1 and (self.text[end - 1] == ":" or self._is_title(block, following)):
-                if block.kind != Kind.ITEM:
+                if block.kind != Kind.ITEM and not self.follows_lead_in:
                     self.lead_in = ()
                 yield (segment := self._segment(start, end, Role.LEAD_IN))
-                self.lead_in, self.lead_in_used = (segment.text,), False
+                self.lead_in, self.lead_in_used = (*self.lead_in[-1:] * self.follows_lead_in, segment.text), False
                 return
             found = LABEL.match(self.text, start, end)
             if found and len(found[1].split()) <= _LABEL_WORDS and found.end() < end:

@@ -12,7 +12,7 @@ from plainmed.text.vocabulary import word_set
 from plainmed.text.words import PhraseIndex, Span, Token, keys, stem, tokenize, zipf
 
 _PLURALS = (("is", "es"), ("us", "i"), ("um", "a"), ("a", "ae"), ("ex", "ices"), ("y", "ies"))
-_TITLES = frozenset({"dr", "mr", "mrs", "ms", "miss", "prof"})
+_TITLES = frozenset({"dr", "mr", "mrs", "ms", "miss", "prof", "nurse", "dear", "daughter", "son", "wife", "husband"})
 _EVERYDAY = 3.6  # an abbreviation whose lower case is this common matches in its own case only
 _BEFORE_A_VALUE = ("less", "more", "than", "at", "least", "most", "of", "is", "above", "below", ":")
 _RARE = 3.5
@@ -93,7 +93,18 @@ class _Sentence:
         before = [word for word in self.words[max(0, start - 3) : start] if word not in (".", "-")] or [""]
         follows_number = before[-1][-1:].isdigit() or (before[-1] == "/" and not self.tokens[start].text.istitle())
         is_unit = follows_number and any(stop >= end for stop, _ in units().at(self.words, start))
-        return is_unit or (before[-1] in _TITLES and self.tokens[start].text.istitle())
+        first, following = self.tokens[start], "".join(token.text for token in self.tokens[end : end + 1])
+        is_full_name = start > 0 and following.istitle() and any(word.islower() for word in self.text.split())
+        is_name = first.text.istitle() and end == start + 1 and (before[-1] in _TITLES or is_full_name)
+        is_suffix = (
+            start > 1 and self.words[start - 1] == "-" and self.text[first.start - 2 : first.start - 1].isdigit()
+        )
+        return (
+            is_unit
+            or is_name
+            or (is_suffix and first.text.isupper())
+            or self.words[max(0, start - 2) : start] == ["non", "-"]
+        )
 
     def case_fits(self, entry: Entry, spelled: str) -> bool:
         if entry.term.islower():
@@ -103,7 +114,11 @@ class _Sentence:
         everyday = zipf(spelled.lower()) >= _EVERYDAY
         if spelled.startswith(entry.term):
             return not (self.shouted and zipf(spelled.lower()) >= _EVERYDAY + 1)
-        return not everyday and (len(entry.term) > 2 or entry.use == Use.AMBIGUOUS)
+        return (
+            not everyday
+            and not (spelled.istitle() and entry.term.isupper() and len(spelled) < 4)
+            and (len(entry.term) > 2 or entry.use == Use.AMBIGUOUS)
+        )
 
     def has_cue(self, entry: Entry, start: int, end: int) -> bool:
         # A heading may choose between a term's senses, but only the sentence settles ambiguous shorthand.
@@ -112,8 +127,20 @@ class _Sentence:
         following = [word for word in self.words[end : end + 4] if word not in _BEFORE_A_VALUE]
         beside = {start - 1, end, end + (self.words[end : end + 1] in (["the"], ["your"], ["his"], ["her"]))}
         beside |= {start - 2} if self.words[start - 1] in ("was", "is", "were") else set()
-        special = {"<medicine>": bool(beside & self.medicines), "<number>": "".join(following[:1])[:1].isdigit()}
-        return any(special.get(cue, f" {' '.join(map(stem, keys(cue)))} " in stems) for cue in entry.when)
+        # After a medicine, "CR 1.8" is a lab value and "CR 30 mg" a form.
+        is_value = re.match(
+            r" (?:at )?\d[\d.]*+(?! ?(?:mg|mcg|meq|tab|cap|-))", self.text[self.tokens[end - 1].end :], re.I
+        )
+        special = {
+            "<medicine>": bool(beside & self.medicines) and not is_value,
+            "<number>": "".join(following[:1])[:1].isdigit(),
+        }
+
+        def holds(cue: str) -> bool:
+            return special.get(cue, f" {' '.join(map(stem, keys(cue)))} " in stems)
+
+        needed, barred = [cue for cue in entry.when if cue[0] != "!"], [cue[1:] for cue in entry.when if cue[0] == "!"]
+        return (not needed or any(map(holds, needed))) and not any(map(holds, barred))
 
 
 class Glossary:

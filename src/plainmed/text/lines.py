@@ -9,7 +9,7 @@ from plainmed.text.words import keys, zipf
 
 LABEL = re.compile(r"(\*{0,2}[^\W\d_][\w'’/&() -]{0,40}?):\*{0,2}(?!\d\d\b|//)[ \t]*")
 _MARKER = re.compile(
-    r"[ \t]*(?:> )*(?:(?P<heading>#{1,6} +)"
+    r"[ \t]*(?:> (?!\d))*(?:(?P<heading>#{1,6} +)"
     r"|(?P<item>(?:[•▪◦●○■□☐·‣]|\*(?!\*)|[-–—](?![-–—]|\d+\.\d)|[+o] |\(?(?:\d{1,2}|[a-z])[.)](?=\s|[A-Z][a-z]))"
     r"[ \t]*(?:\[[ xX]\] )?))?"
 )
@@ -17,7 +17,10 @@ _DANGLING = re.compile(
     r"(?:[,(/<>≤≥]|[a-z]-|\b(?:a|an|the|and|or|nor|of|to|for|with|without|at|by|from|if|unless|than|not|is|are|was|were"
     r"|has|have|your|his|her|that|every|until|take|Dr\.|Mrs?\.|Ms\.|NOT|AND|OR|WITH|IF|THE|OF))$"
 )
-_CONTINUING = re.compile(r"(?:and|or|with|without|unless|until|than|but|mg|mcg|mL|ml|times|WITH|OR|UNLESS|UNTIL)\b")
+_CONTINUING = re.compile(
+    r"(?:and|or|with|without|unless|until|than|but|mg|mcg|mL|ml|times|WITH|OR|UNLESS|UNTIL|[Aa]s needed|AS NEEDED)\b"
+    r"|(?i:prn\b(?! med)|only (?:if|when|on)\b|\w+days? only\b|x ?\d+ (?:day|week))"
+)
 _SENTENCE_END = re.compile(r"[.?!][\"'”)]*(?:\s|$)")
 _WRAPPED_WIDTH = 45
 _HEADING_WORDS = 8
@@ -66,7 +69,7 @@ def _is_wrapped(block: str, line: str, following: str, indented: bool) -> bool:
     label = LABEL.match(line)
     if last.endswith(":") or (label and label[1][0].isupper()):
         return False
-    if _DANGLING.search(last) or _CONTINUING.match(line):
+    if _DANGLING.search(last) or (_CONTINUING.match(line) and not last.endswith(".")):
         return True
     is_prose = _SENTENCE_END.search(following) is not None
     if re.search(r"[.?!][\"'”)]*$", last):

@@ -71,4 +71,4 @@ def clean(text: str) -> str:
     """Replaces the control and typesetting characters that PDFs and word processors leave behind."""
     text = _BLANK.sub(" ", _INVISIBLE.sub("", _LINE_BREAK.sub("\n", text)))
     text = _LIGATURE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFC", text).replace("\u2011", "-")

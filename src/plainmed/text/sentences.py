@@ -14,6 +14,7 @@ _LAST_WORD = re.compile(r"[A-Za-z][A-Za-z.]*$")
 _NEXT_WORD = re.compile(r"[\"'“(]*(\w*)")
 LONGEST_SENTENCE = 2400  # characters
 _COMMON = 4.3
+_QUALIFYING = re.compile(r"only|as|with|until|unless|except|\w+days?", re.I)
 _UNIT_OR_FORM = re.compile(r"(?:mg|mcg|ml|tabs?|caps?|hrs?|mins?|wks?|oz|lbs?|tsp|no|max|etc|qty|prn|po|am|pm)", re.I)
 
 
@@ -24,10 +25,10 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
     word = found[0] if found else ""
     following = _NEXT_WORD.match(text, stop.end())[1]  # type: ignore[index]
     opens = following[:1].isupper()
-    if word.lower() in word_set("abbreviations.txt") and word not in ("MS", "MR", "PT", "ST", "DR", "SR", "VS"):
+    if word.lower() in word_set("not-sentence-ends.txt") and word not in ("MS", "MR", "PT", "ST", "DR", "SR", "VS"):
         return word == "pt" and opens
-    if len(word) == 1 or "." in word:  # "H. pylori", "J. Smith", "p.o. Call"
-        return opens and (zipf(following.lower()) >= _COMMON or not re.fullmatch(r"[A-Z]\w*", word))
+    if len(word) == 1 or "." in word:  # "H. pylori", "J. Smith", "p.o. Dilaudid", "b.i.d. Only if", but "p.o. Call"
+        return following.istitle() and zipf(following.lower()) >= _COMMON and not _QUALIFYING.fullmatch(following)
     if _UNIT_OR_FORM.fullmatch(word):
         return opens and not following.isupper() if word.lower() in ("tab", "tabs", "cap", "caps") else opens
     return True

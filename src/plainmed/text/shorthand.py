@@ -5,9 +5,9 @@ import unicodedata
 from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
-from plainmed.text.vocabulary import DATA, any_of, read_table, split_list, word_set
+from plainmed.text.abbreviations import read_abbreviation, readings
+from plainmed.text.vocabulary import any_of
 from plainmed.text.words import Span, capitalize
 
 _LIMITS = {"<": "less than", ">": "more than", "≤": "at most", "<=": "at most", "≥": "at least", ">=": "at least"}
@@ -17,20 +17,10 @@ _ECHOES = [form.format(n, word) for n, word in enumerate(_SMALL_NUMBERS.split(),
 _SEXES = {"M": " male", "F": " female"}
 _TIME_WORDS = ("minute", "hour", "day", "week", "month", "year")
 _N = r"(?:\d+(?:,\d{3})*(?:\.\d+)?)"
-_DOSE = re.compile(r"\d ?(?:mg|mcg|ml|units?|tab|cap|puff|drop|gtt|pill)|\b(?:take|inject|po|daily|[btq]id)\b", re.I)
-_COUNTABLE = re.compile(r"(?:mg|mcg|ml|units|po|iv|im|pr|sl|repeat\w*|negative|positive|emesis|vomit\w*)\W*$", re.I)
-_MEASURE = r"(?:mg|mcg|g|ml|l|units?|tab|tablet|cap|capsule|pill|puff|drop|spray|time|lb|pound|cm|mm|cup|dose)s?"
-_WORD_BEFORE = re.compile(r"([a-z]+)\W*$", re.I)
-_WORD_AFTER = re.compile(r"\W*([a-z]+)", re.I)
-_NUMBER_BEFORE = re.compile(rf"(?<![\w.])(\d+/\d+|\d?[½¼¾]|{_N}|one|two|three|four|half)([ -]?)$", re.I)
+_REPEATED = re.compile(r"(?:po|iv|im|pr|sl|repeat\w*|negative|positive|emesis|vomit\w*)\W*$", re.I)
+# Not mg: "24-26 mg" may be two strengths in one tablet.
+_MEASURE = r"(?:ml|l|units?|tab|tablet|cap|capsule|pill|puff|drop|spray|time|lb|pound|cm|mm|cup|dose)s?"
 _LOOK_BACK = 24
-
-
-class _Row(NamedTuple):
-    meaning: str
-    one: str
-    needs: str
-    unless: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -53,17 +43,8 @@ class WrittenOut:
 
 
 @cache
-def _rows() -> dict[str, _Row]:
-    return {
-        term: _Row(row["meaning"], row["one"], row["needs"], split_list(row["unless"]))
-        for row in read_table(DATA / "shorthand.psv")
-        for term in split_list(row["terms"])
-    }
-
-
-@cache
 def _time_units() -> dict[str, str]:
-    short = {term: row.one for term, row in _rows().items() if row.one in _TIME_WORDS}
+    short = {term: rows[0].one for term, rows in readings().items() if rows[0].one in _TIME_WORDS}
     return short | {word + ending: word for word in _TIME_WORDS for ending in ("", "s")}
 
 
@@ -76,11 +57,11 @@ def _pattern() -> re.Pattern[str]:
     return re.compile(
         rf"(?P<every>\bq\.? ?(?P<every_n>{count}) ?(?P<every_unit>{time}){end})"
         rf"|(?P<rate>(?<![\w.])(?P<rate_n>{count}) ?[x×] ?(?:/ ?|per |a )?(?P<rate_unit>daily|weekly|{time}){end})"
-        rf"|(?P<span>(?:\b|(?<=[dyers]))[x×] ?(?P<span_n>{count}) ?(?P<span_unit>{time}){end})"
+        rf"|(?P<span>(?:\b|(?<=[dyers]))[x×] ?(?P<span_n>{count}) ?(?P<span_unit>{time}){end}(?! assist))"
         r"|(?P<times>(?<= )[x×] ?(?P<times_n>\d)(?=$|[,;)]|\.(?!\d)| (?:if|for|then|after|in|prn|and|on|now)\b))"
         r"|(?P<age>\b(?P<age_n>\d{1,3})[ -]?(?:y/o|y\.o\.|yo)(?: ?(?P<sex>(?-i:[MF]))\b|(?!\w)))"
         r"|(?P<weeks>(?<![\w./])(?P<weeks_n>\d{1,2})/52(?![\w/]))"
-        rf"|(?P<range>(?<![\w.,/-])(?P<low>{_N}) ?[-–] ?(?P<high>{_N})(?= ?(?:{_MEASURE}|{time})\b|%))"
+        rf"|(?P<range>(?<![\w.,/-])(?P<low>{_N})[-–](?P<high>{_N})(?= ?(?:{_MEASURE}|{time})\b|%))"
         r"|(?P<per>(?<=[a-z]) ?/ ?(?P<per_unit>day|d|week|wk|month|year|yr)\b(?!/))"
         rf"|(?P<limit>(?<![-=<>]){any_of(_LIMITS)} ?(?=[-−+]?[\d.½¼¾]))"
         rf"|(?P<echo>\b{any_of(_ECHOES)}(?= ))"
@@ -88,56 +69,13 @@ def _pattern() -> re.Pattern[str]:
         r"|(?P<person>(?<![\w.])(?P<person_n>[2-8]\d|9[0-4])(?P<person_sex>(?-i:[MF]))(?=,| w/| with| p/w| present))"
         r"|(?P<fraction>[½¼¾⅓⅔])"
         r"|(?P<glued>(?<=[a-z]{2})prn|\bprn(?=[a-z]))"
-        rf"|(?P<listed>(?<![^\W\d_])(?<![a-z][/.]){any_of(_rows())}(?:(?<=[/.°])|(?![-/]\d|/[a-z]\b){end}))",
+        rf"|(?P<listed>(?<![^\W\d_])(?<![a-z][/.]){any_of(readings())}(?:(?<=[/.°])|(?![-/]\d|/[a-z]\b){end}))",
         re.I,
     )
 
 
 def _counted(count: str, unit: str) -> str:
     return f"{re.sub(r' ?[-–] ?', ' to ', count)} {unit}{'' if count == '1' else 's'}"
-
-
-def _opens_with_paired_part(text: str) -> bool:
-    word = re.match(r"[ -]([a-z]+)", text.lower())
-    return word is not None and word[1] in word_set("paired-parts.txt")
-
-
-def _opens_with_cause(text: str, row: _Row) -> bool:
-    word = re.match(r" ([a-z]+)", text.lower())
-    return word is not None and word[1] not in row.unless and word[1] not in word_set("function-words.txt")
-
-
-def _listed(match: re.Match[str], before: str, after: str) -> str | None:
-    row = _rows().get(match[0].lower())
-    if row is not None and match[0] == "2/2":  # the word before it tells a date, the word after it a count
-        is_date = re.search(
-            r"\b(?:on|of|in|from|until|by|since|for|to|at|and|with|through|due|admitted|seen) $", before, re.I
-        )
-        return (
-            None
-            if is_date or not re.fullmatch(r".*[a-z)] ", before, re.I) or not _opens_with_cause(after, row)
-            else row.meaning
-        )
-    if row is None or match[0] in ("PT", "D", "H"):
-        return None
-    neighbours = [found[1].lower() for found in (_WORD_BEFORE.search(before), _WORD_AFTER.match(after)) if found]
-    number = _NUMBER_BEFORE.search(before)
-    met = {
-        "": True,
-        "number": number is not None,
-        "amount": re.match(r"[ :=]*\d", after) is not None,
-        "part": not (number and "/" not in number[1])
-        and not before.endswith(("/", "-"))
-        and _opens_with_paired_part(after),
-        "dose": _DOSE.search(match.string) is not None,
-    }
-    if not met[row.needs] or set(neighbours) & set(row.unless):
-        return None
-    if row.one and number and (number[1].lower() in ("1", "one", "1/2", "½", "half") or number[2] == "-"):
-        return row.one if not re.search(r"(?:\d ?[-–]|\d) ?(?:1|1/2|½) ?$", before) else row.meaning
-    if row.meaning.startswith("the ") and re.search(r"\b(?:the|this|a|our|each|[\w-]+old) $", before, re.I):
-        return row.meaning.removeprefix("the ")
-    return row.meaning
 
 
 def _wording(match: re.Match[str]) -> str | None:
@@ -152,20 +90,25 @@ def _wording(match: re.Match[str]) -> str | None:
             return f"{_counted(match['rate_n'], 'time')} {'an' if unit == 'hour' else 'a'} {unit}"
         case "span":
             return "for " + _counted(match["span_n"], units[match["span_unit"].lower()])
-        case "times":  # "CABG x3" counts vessels, so only after things that happen again
-            return _counted(match["times_n"], "time") if _COUNTABLE.search(before) else None
+        case "times":  # "CABG x3" counts vessels and "81 mg x4" tablets, so only after things that happen again
+            is_once = match["times_n"] == "1" and re.search(r"(?:mg|mcg|ml|units) $", before, re.I)
+            return _counted(match["times_n"], "time") if is_once or _REPEATED.search(before) else None
         case "age":
             return f"{match['age_n']}-year-old" + _SEXES.get(match["sex"], "")
-        case "weeks":
-            return _counted(match["weeks_n"], "week") if int(match["weeks_n"]) < 40 else None  # else a pressure
-        case "range":  # "5-325 mg" is two strengths in one tablet
+        case "weeks":  # elsewhere it is a score or a pressure
+            return (
+                _counted(match["weeks_n"], "week") if re.search(r"\b(?:for|in|within|after|last|x) $", before) else None
+            )
+        case "range":
             low, high = (float(match[part].replace(",", "")) for part in ("low", "high"))
-            combined = re.search(r"[a-z][-/][a-z]+ $", before, re.I)
-            return f"{match['low']} to {match['high']}" if low < high <= max(low * 6, 12) and not combined else None
+            is_label = re.search(r"(?:\b(?:day|week|step)|#) ?$", before, re.I)
+            return f"{match['low']} to {match['high']}" if low < high and not is_label else None
         case "per":
             return "a " + units[match["per_unit"].lower()] if re.search(r"\d ?[a-z/]+$", before, re.I) else None
-        case "limit":  # between two numbers it is an arrow: "Cr 2.1 > 1.4"
-            return None if re.search(rf"(?<![\w.]){_N} ?$", before) else _LIMITS[match[0].strip()]
+        case "limit":  # between two amounts it is an arrow ("20 mg > 40 mg"), and it may be half of a pair
+            is_arrow = re.search(rf"(?<![\w.]){_N} ?(?:mg|mcg|units)? ?$|\d ?[<>≤≥] ?[a-z]+ ?$", before, re.I)
+            is_bracket = re.match(r"[\d.-]+>", match.string[match.end() : match.end() + _LOOK_BACK])
+            return None if is_arrow or is_bracket else _LIMITS[match[0].strip()]
         case "echo":  # pharmacies write "every 4 four hours"
             return None if re.search(r"[\d.,/]$", before) else match[0].split()[0]
         case "hourly":
@@ -175,8 +118,8 @@ def _wording(match: re.Match[str]) -> str | None:
         case "fraction":
             return unicodedata.normalize("NFKC", match[0]).replace("⁄", "/")
         case "glued":
-            return "as needed"
-    return _listed(match, before, match.string[match.end() : match.end() + _LOOK_BACK])
+            return read_abbreviation("prn", "", match.string[match.end() : match.end() + _LOOK_BACK])
+    return read_abbreviation(match[0], before, match.string[match.end() : match.end() + _LOOK_BACK])
 
 
 def write_out(text: str) -> WrittenOut:
@@ -188,7 +131,7 @@ def write_out(text: str) -> WrittenOut:
             continue
         written += text[done : match.start()]
         done = match.end()
-        if text[done : done + len(wording) + 1].lower().strip() == wording and text[done:].strip():
+        if re.match(rf" ?{re.escape(wording)}\b", text[done : done + 40], re.I):
             done += len(wording) + (text[done] == " ")  # "prn as needed" says it once
         if not written and (match[0][0].isupper() or text.endswith(".")):
             wording = capitalize(wording)

@@ -4,24 +4,33 @@ import io
 import logging
 import re
 from collections import Counter
+from collections.abc import Iterator
 from statistics import median
 from typing import Any, NamedTuple
 
 import pdfplumber
 from pdfminer.pdfdocument import PDFEncryptionError
 
-from plainmed.documents.readers.extracted import Extracted, picture_notice, table_text
-from plainmed.documents.readers.pdf_layout import Line, column_text, find_lines, split_columns
+from plainmed.documents.readers.extracted import LEFT_OUT, Extracted, picture_notice
+from plainmed.documents.readers.pdf_columns import split_columns
+from plainmed.documents.readers.pdf_layout import column_text
+from plainmed.documents.readers.pdf_lines import Line, find_lines
+from plainmed.documents.readers.pdf_marks import has_tick_boxes, horizontal_rules, is_level, is_struck, mend_characters
+from plainmed.documents.readers.pdf_tables import ruled_table, table_end
 from plainmed.errors import InputError, TooLargeError
+from plainmed.facts.claims import claims_of
 
 MAX_PAGES = 300
 _MARGIN, _OUTERMOST_MARGIN = 0.08, 0.11  # of the page's height
 _PAGE_NUMBER = re.compile(r"\bpage \d+(?: ?(?:of|/) ?\d+)?|^\W*\d{1,3}(?: of \d+)?\W*$", re.I)
+_STRUCK = "\u200b"
 _SYMBOL_BULLETS = re.compile(r"^(?:\uf0b7|\uf0a7|\(cid:127\))$")
 
 
 class _Page(NamedTuple):
     lines: list[Line]
+    rules: list[float]
+    sizes: list[float]
     width: float
     height: float
     notices: list[str]
@@ -33,58 +42,50 @@ class _Page(NamedTuple):
         return _PAGE_NUMBER.sub("", line.text).strip() if in_margin and not line.table else None
 
 
+def _notices(page: Any, lines: list[Line]) -> Iterator[str]:
+    name = f"Page {page.page_number}"
+    if not lines and (page.images or page.curves):
+        yield f"{name} is a scan with no text in it. Run text recognition (OCR) on it, or type it in."
+    elif page.images:
+        yield picture_notice(len(page.images), name)
+    if any(re.search(r"\(cid:\d+\)|[\ue000-\uf8ff]", line.table or line.text) for line in lines):
+        yield f"{name} has characters that its font does not name. Compare it with the original."
+    if any(note["data"].get("V") or note.get("contents") for note in page.annots if not note.get("uri")):
+        yield f"{name} has form fields or notes, which are left out. Print it to a new PDF to include them."
+    if has_tick_boxes(page):
+        yield f"{name} has drawn tick boxes, which cannot be read. Delete the lines that are not ticked."
+    if not all(map(is_level, page.chars)):
+        yield f"{name} has slanted text, such as a watermark, which is left out."
+
+
+def _is_inside(item: dict[str, Any], box: tuple[float, float, float, float]) -> bool:
+    x, y = (item["x0"] + item["x1"]) / 2, (item["top"] + item["bottom"]) / 2
+    return bool(box[0] <= x <= box[2] and box[1] <= y <= box[3])
+
+
 def _read_page(page: Any) -> _Page:
-    tables = [table for table in page.find_tables() if len(table.rows) > 1 and len(table.columns) > 1]
-    rest, ruled = page, []
-    for table in tables:
-        x0, top, x1, bottom = box = table.bbox
-        rows = [[cell or "" for cell in row] for row in table.extract(x_tolerance_ratio=0.15)]
-        for number, row in enumerate(table.rows[1:], 1):
-            if row.cells[0] is None:  # merged with the cell above
-                rows[number][0] = rows[number - 1][0]
-        place = {"text": "|", "x0": x0, "x1": x1, "top": top, "bottom": bottom, "size": 1, "fontname": ""}
-        ruled.append(Line([place], table_text([[re.sub(r"(?<=[a-z])-\n", "-", cell) for cell in row] for row in rows])))
-        rest = rest.filter(
-            lambda item, box=box: (
-                not (
-                    box[0] <= (item["x0"] + item["x1"]) / 2 <= box[2]
-                    and box[1] <= (item["top"] + item["bottom"]) / 2 <= box[3]
-                )
-            )
-        )
+    mend_characters(page.chars)
+    rules = horizontal_rules(page)
+    struck = [character for character in page.chars if is_struck(character, rules)]
+    for character in struck:
+        character["text"] = _STRUCK  # it keeps its place, or the gap would look like a table's
+    live = page.filter(is_level).dedupe_chars()  # some printers make bold by overprinting
+    tables = [table for table in live.find_tables() if len(table.columns) > 1]
+    rest = live.filter(lambda item: not any(_is_inside(item, table.bbox) for table in tables))
     words = rest.extract_words(x_tolerance_ratio=0.15, return_chars=True)
     for word in words:
-        first, *others = word.pop("chars")
-        # A raised digit after a number is a power or a footnote: 10^9 must not become 109.
-        raised = next(
-            (
-                i
-                for i, c in enumerate(others, 1)
-                if c["size"] < 0.8 * first["size"] and c["bottom"] < first["bottom"] - 1
-            ),
-            None,
-        )
-        if raised and word["text"][raised : raised + 1].isdigit():
-            word["text"] = f"{word['text'][:raised]}^{word['text'][raised:]}"
-        word.update(
-            size=first["size"],
-            fontname=first["fontname"],
-            text=_SYMBOL_BULLETS.sub("•", word["text"]).replace("\xad", "-"),
-        )
-    place_name, notices = f"Page {page.page_number}", []
-    if not words and not ruled and (page.images or page.curves):
-        notices.append(f"{place_name} is a scan with no text in it. Run text recognition (OCR) on it, or type it in.")
-    elif page.images:
-        notices.append(picture_notice(len(page.images), place_name))
-    if any(re.search(r"\(cid:\d+\)|[\ue000-\uf8ff]", word["text"]) for word in words):
-        notices.append(f"{place_name} has characters that its font does not name. Compare it with the original.")
-    if any(note["data"].get("V") or note.get("contents") for note in page.annots if not note.get("uri")):
-        notices.append(
-            f"{place_name} has form fields or notes, which are left out. Print it to a new PDF to include them."
-        )
-    lines = sorted(find_lines(words) + [line for line in ruled if line.table], key=lambda line: line.edge("top"))
+        first, text = word.pop("chars")[0], _SYMBOL_BULLETS.sub("•", word["text"]).replace("\xad", "-")
+        word.update(size=first["size"], fontname=first["fontname"], text=text)
+    places = [
+        dict(zip(("x0", "top", "x1", "bottom"), table.bbox, strict=True), text="|", size=1, fontname="")
+        for table in tables
+    ]
+    ruled = [Line([place], text) for place, table in zip(places, tables, strict=True) if (text := ruled_table(table))]
+    lines = sorted(find_lines(words) + ruled, key=lambda line: line.edge("top"))
+    notices = [*_notices(page, lines), *[LEFT_OUT] * bool(struck)]
+    sizes = [character["size"] for character in live.chars[::10]]
     page.close()
-    return _Page(lines, float(page.width), float(page.height), notices)
+    return _Page(lines, [rule["top"] for rule in rules], sizes, float(page.width), float(page.height), notices)
 
 
 def _read_pages(data: bytes) -> list[_Page]:
@@ -102,20 +103,34 @@ def _read_pages(data: bytes) -> list[_Page]:
         raise InputError("This is not a readable PDF. Open it and print it to a new PDF.") from error
 
 
+def _continued(text: str, part: str) -> str:
+    """A sentence, list or table may run on over the end of a column or page."""
+    if text.endswith("|") and part.startswith("|"):
+        header, _, *rows = part.split("\n")
+        table = text.rpartition("\n\n")[2].split("\n")
+        if header.count("|") == table[0].count("|"):
+            return "\n".join([text, *[header] * (header != table[0]), *rows])
+    return text + ("\n" if re.match(r"[a-z]| *- |\d+[.)] ", part) and not text.endswith("|") else "\n\n") + part
+
+
+def _running_texts(pages: list[_Page]) -> list[str]:
+    """What stands in the margin of every page, or of all but one. "Stop taking" is a heading wherever it stands."""
+    repeats = Counter(text for page in pages for text in {page.running_text(line) for line in page.lines})
+    repeated = [text for text, times in repeats.items() if text and times >= max(2, len(pages) - 1)]
+    return sorted(text for text in repeated if not any(claims_of(text).of(kind) for kind in ("action", "drug")))
+
+
 def read_pdf(data: bytes) -> Extracted:
     pages = _read_pages(data)
-    sizes = [word["size"] for page in pages for line in page.lines for word in line.words]
-    if not sizes:
+    if not any(page.lines for page in pages):
         raise InputError("This PDF is a scan with no text in it. Run text recognition (OCR) on it, or type it in.")
-    body_size = median([size for size in sizes if size > 1] or [10])
-    repeats = Counter(text for page in pages for text in {page.running_text(line) for line in page.lines})
-    running = [text for text, times in repeats.items() if text and times > max(1, len(pages) / 2)]
+    body_size, running = median(size for page in pages for size in page.sizes), _running_texts(pages)
     text = ""
-    for page in pages:
+    for number, page in enumerate(pages, 1):
         lines = [line for line in page.lines if page.running_text(line) not in ("", *running)]
         for column in split_columns(lines, page.width):
-            part = column_text(column, body_size)
-            # A sentence or a list may run on over the end of a column or page.
-            text += ("\n" if re.match(r"[a-z]| *- |\d+[.)] ", part) and not text.endswith("|") else "\n\n") + part
-    text = "\n\n".join([*sorted(running), text.strip("\n")])
-    return Extracted(text + "\n", tuple(notice for page in pages for notice in page.notices))
+            text = _continued(text, column_text(column, body_size, page.rules))
+            if any(table_end(column, index) > index + 2 for index in range(len(column))):
+                page.notices.append(f"Page {number} has a table without a grid. Compare its rows with the original.")
+    notices = dict.fromkeys(notice for page in pages for notice in page.notices)
+    return Extracted("\n\n".join([*running, re.sub(f"{_STRUCK}+ ?", "", text).strip("\n")]) + "\n", tuple(notices))

@@ -33,8 +33,6 @@
     block(stroke: (left: 4pt + navy), inset: (left: 10pt, y: 2pt), par(strong(part.text)))
   } else if part.kind == "table" {
     let count = part.rows.first().len()
-    // Past five columns, large print would not fit the paper.
-    set text(size: if count > 5 { 16pt * 5 / count } else { 16pt })
     set table.cell(breakable: part.rows.flatten().any(cell => cell.len() > 300))
     table(columns: if data.wide and count == 3 { (5fr, 5fr, 3fr) } else { count }, inset: 7pt, stroke: 1pt + luma(68),
       fill: (_, y) => if y == 0 { rgb("#e8eff4") },
