@@ -17,7 +17,7 @@ from plainmed.text.readability import count
 from plainmed.text.sentences import split_sentences
 from plainmed.text.words import keys
 
-SAMPLES = 3  # each further try is another chance for an error to slip through
+SAMPLES = 2  # each further try is another chance for an error to slip through
 
 
 def _is_usable(job: Job, text: str) -> bool:
