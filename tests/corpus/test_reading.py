@@ -20,7 +20,7 @@ def pairs(path, columns=None):
 @pytest.mark.parametrize(
     ("name", "head", "row", "encoding"),
     [
-        ("a.csv", "Expert,Simple\n", "{},{}\n", "utf-8"),
+        ("a.csv", "Expert,Simple,source\n", "{},{},CDC\n", "utf-8"),
         ("a.csv", "Our corpus\r\n\r\nID;ORIGINAL;Reference\r\n", "1;{};{}\r\n;;\r\n", "cp1252"),
         ("a.tsv", "simple_text\tcomplex_text\n", "{1}\t{0}\n", "utf-16"),
         ("a.txt.gz", "", "{}\t{}\n", "utf-8"),

@@ -4,10 +4,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from plainmed.cli.console import add_format, show, show_json
+from plainmed.cli.console import add_format, show_json, show_tables
 from plainmed.text.reading import read_lines_of
-
-_COLUMN = 22
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,26 +17,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_format(parser)
 
 
-def _show_table(report: dict[str, Any]) -> None:
-    systems = {"output": report} | {name: report[name] for name in ("copy", "baseline") if name in report}
-    others = list(systems)[1:]
-
-    def row(label: str, cells: list[str]) -> None:
-        show(label.ljust(16) + "".join(cell.ljust(_COLUMN) for cell in cells).rstrip())
-
-    show(f"All {report['sentences']} sentences, with 95% intervals")
-    row("", [*systems, *(f"p against {name}" for name in others)])
+def _tables(report: dict[str, Any]) -> dict[str, list[list[str]]]:
+    others = {name: report[name] for name in ("copy", "baseline") if name in report}
+    systems = {"output": report} | others
+    whole, edited = [["", *systems, *(f"p against {name}" for name in others)]], [["", *systems]]
     for key in report["intervals"]:
-        form = ".3f" if key == "bertscore" else ".2f"
-        cells = [
-            f"{s[key]:{form}} ({s['intervals'][key][0]:{form}}-{s['intervals'][key][1]:{form}})"
-            for s in systems.values()
-        ]
-        row(key, cells + [f"{report[name]['p'][key]:.3f}" for name in others])
-    show(f"\nThe {report['edited_sentences']} whose reference differs from the source")
-    for key in report["edited"]:
-        row(key, [f"{system['edited'][key]:.{3 if key == 'bertscore' else 2}f}" for system in systems.values()])
-    show("\n" + "\n".join(f"{name}: {signature}" for name, signature in report["signatures"].items()))
+        number = ("{:.3f}" if key == "bertscore" else "{:.2f}").format
+        cells = ["{} ({} to {})".format(*map(number, (s[key], *s["intervals"][key]))) for s in systems.values()]
+        whole.append([key, *cells, *(f"{other['p'][key]:.3f}" for other in others.values())])
+        edited += [[key, *(number(s["edited"][key]) for s in systems.values())]] if report["edited"] else []
+    return {
+        f"All {report['sentences']} sentences, with 95% intervals": whole,
+        f"The {report['edited_sentences']} whose reference differs from the source": edited,
+        "Signatures": [list(item) for item in report["signatures"].items()],
+    }
 
 
 def run(options: argparse.Namespace) -> int:
@@ -54,5 +46,5 @@ def run(options: argparse.Namespace) -> int:
     if options.format == "json":
         show_json(report)
     else:
-        _show_table(report)
+        show_tables(_tables(report))
     return 0

@@ -12,33 +12,11 @@ from plainmed.corpus.public import SENIOR_ARTICLES, read_plaba, read_senior_arti
 from plainmed.errors import InputError
 from plainmed.text.sentences import split_sentences
 from plainmed.text.tables import read_csv, stream_lines
+from plainmed.text.vocabulary import split_list
 
-_SOURCES = (
-    "source",
-    "expert",
-    "complex",
-    "original",
-    "src",
-    "input",
-    "abstract",
-    "technical",
-    "text",
-    "note",
-    "sentence",
-)
-_TARGETS = (
-    "plain",
-    "simple",
-    "target",
-    "reference",
-    "simplification",
-    "simplified",
-    "layman",
-    "lay",
-    "rewrite",
-    "tgt",
-    "output",
-)
+# In order of preference: beside "Expert", a column "source" says where the text is from.
+_SOURCES = split_list("expert,complex,original,technical,source,src,input,abstract,text,note,sentence")
+_TARGETS = split_list("plain,simple,simplification,simplified,layman,lay,rewrite,target,tgt,reference,output")
 _FILES = (".csv", ".tsv", ".jsonl", ".xlsx", ".txt", ".source", ".orig")
 _TITLE_ROWS = 20
 

@@ -49,10 +49,6 @@ class Hypothesis:
         for index, row in enumerate(scores):
             token = self._pick(row[: len(self.choices)])
             self.tokens.append(token)
-            r = row[: len(self.choices)]
-            self.__dict__.setdefault("lp", []).append(
-                float(np.log(np.exp(r - r.max()).sum()) + r.max() - r[self.choices == token][0])
-            )  # TEMP
             if token == end or len(self.tokens) > self.limit:
                 return True
             if index == len(guessed) or token != guessed[index]:
