@@ -38,7 +38,10 @@ def test_audit_counts_faults_and_leaks(cli, tmp_path):
     )
     report, page = json.loads(out), (tmp_path / "a.html").read_text()
     assert (status, report["pairs"], report["exact_copies"], report["classifiability"]) == (0, 7, 2 / 7, "not measured")
-    assert report["leaks"] == {"test in train": 1, "other.jsonl all in this corpus": 1}
+    assert report["leaks"] == {
+        "test in train": {"exact": 0, "loose": 1},
+        "other.jsonl all in this corpus": {"exact": 1, "loose": 1},
+    }
     assert {name: row["count"] for name, row in report["problems"].items()} == {
         "duplicates": 1,
         "copies": 2,

@@ -1,9 +1,10 @@
 """The audit of Basu et al.: quality, diversity and representativeness, and the faults that a builder should fix."""
 
 import random
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any
 
 from scipy.stats import ttest_1samp
@@ -13,8 +14,7 @@ from plainmed.corpus.alignment import SENTENCE_MODEL
 from plainmed.corpus.coverage import facets
 from plainmed.corpus.measures import sentences_of
 from plainmed.corpus.reading import Sample
-from plainmed.corpus.splits import fingerprint
-from plainmed.corpus.tally import Tally
+from plainmed.corpus.tally import SourceKey, Tally, source_key
 from plainmed.errors import InputError, ModelError
 from plainmed.simplify.simplifier import check
 
@@ -109,17 +109,25 @@ def _run_models(tally: Tally, kept: Sequence[Sample], models: Models, fact_limit
     return notes
 
 
-def _leaks(tally: Tally, others: Mapping[str, Iterable[Sample]]) -> dict[str, int]:
+def _overlap(rows: Counter[SourceKey], among: Iterable[SourceKey]) -> dict[str, int]:
+    known = [set(keys) for keys in zip(*among, strict=True)] or [set(), set()]
+    return {name: sum(n for key, n in rows.items() if key[i] in known[i]) for i, name in enumerate(("exact", "loose"))}
+
+
+def _leaks(tally: Tally, others: Mapping[str, Iterable[Sample]]) -> dict[str, dict[str, int]]:
     """How many rows of one split have their source in another."""
-    splits = sorted(tally.sources, key=lambda split: ("test", "val").index(split) if split in ("test", "val") else 2)
+    sources = tally.sources
+    splits = sorted(sources, key=lambda split: ("test", "val").index(split) if split in ("test", "val") else 2)
     leaks = {
-        f"{a} in {b}": sum(n for key, n in tally.sources[a].items() if key in tally.sources[b])
-        for a, b in combinations(splits, 2)
+        f"{first} in {second}": _overlap(sources[first], sources[second]) for first, second in combinations(splits, 2)
     }
     for name, samples in others.items():
+        theirs: dict[str, Counter[SourceKey]] = defaultdict(Counter)
         for sample in samples:
-            key, label = fingerprint(sample.source), f"{name} {sample.split} in this corpus"
-            leaks[label] = leaks.get(label, 0) + any(key in sources for sources in tally.sources.values())
+            theirs[sample.split][source_key(sample.source)] += bool(sample.source)
+        leaks |= {
+            f"{name} {split} in this corpus": _overlap(rows, chain(*sources.values())) for split, rows in theirs.items()
+        }
     return leaks
 
 

@@ -34,7 +34,7 @@ def tables(report: dict[str, Any]) -> dict[str, Rows]:
         for name, row in report["readability"].items()
     ]
     problems = [[_label(name), f"{row['count']:,} of {row['of']:,}"] for name, row in report["problems"].items()]
-    problems += [[f"Leaked sources: {name}", f"{count:,}"] for name, count in report["leaks"].items()]
+    leaks = [[name, f"{row['exact']:,}", f"{row['loose']:,}"] for name, row in report["leaks"].items()]
     found = {
         "Overview": [["Measure", "Value"], *overview],
         "Readability": [["Measure", "Source", "Plain", "Paired t-test p"], *readability],
@@ -43,6 +43,7 @@ def tables(report: dict[str, Any]) -> dict[str, Rows]:
             *([_label(name), _spread(row)] for name, row in report["diversity"].items()),
         ],
         "Problems": [["Problem", "Rows"], *problems],
+        "Leaked sources": [["Where", "Exact", "Ignoring case and marks"], *leaks],
     }
     for facet, shares in report["coverage"].items():
         ranked = sorted(shares.items(), key=lambda item: -item[1])

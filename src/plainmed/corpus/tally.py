@@ -14,6 +14,11 @@ from plainmed.corpus.splits import fingerprint
 
 _WORST = 10
 _BINS = 24
+SourceKey = tuple[int, bytes]  # for the exact text, and for its letters and digits alone
+
+
+def source_key(text: str) -> SourceKey:
+    return hash(" ".join(text.split())), fingerprint(text)
 
 
 class Tally:
@@ -21,7 +26,7 @@ class Tally:
         self.counts = Counter[str]()
         self.values: dict[str, array[float]] = defaultdict(lambda: array("d"))
         self.coverage = Counter[tuple[str, str]]()
-        self.sources: dict[str, Counter[bytes]] = defaultdict(Counter)  # by split
+        self.sources: dict[str, Counter[SourceKey]] = defaultdict(Counter)  # by split
         self._pairs: set[bytes] = set()
         self._worst: dict[str, list[tuple[float, str, str, str, str]]] = defaultdict(list)
 
@@ -46,7 +51,7 @@ class Tally:
         for side, values in scores.items():
             self.record(f"{side} ", values)
         if source:
-            self.sources[sample.split][fingerprint(source)] += 1
+            self.sources[sample.split][source_key(source)] += 1
         if leans_on_context(source or plain):
             self.problem("not_standing_alone", sample)
         if source and plain:
