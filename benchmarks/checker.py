@@ -84,7 +84,10 @@ def main():
             infolossqa(arguments.corpora / name)
             continue
         cases = read_jsonl(f"tests/cases/{name}.jsonl")
-        passages = [Passage(case["source"], case["rewrite"], case.get("context", "")) for case in cases]
+        passages = [
+            Passage(case["source"], case["rewrite"], case.get("context", ""), None, case.get("surprise"))
+            for case in cases
+        ]
         if name.endswith("candidates"):
             judges = (Judge(rules.glossary, shipped_verifier()), rules)
             flags = [list(map(bool, judge.judge(passages, Strictness.GATE))) for judge in judges]

@@ -46,15 +46,19 @@ class Passage(NamedTuple):
     rewrite: str
     context: str = ""
     rewrite_context: str | None = None  # None: the source's
+    surprise: float | None = None  # our own model's, at this rewrite
 
 
 @dataclass(frozen=True)
 class Calibration:
     weights: dict[str, float]  # what each rule adds to the verifier's score
     thresholds: dict[str, float]  # by strictness
+    surprise_weight: float = 0.0
+    usual_surprise: float = 0.0
 
-    def risk(self, score: float, findings: Sequence[Finding]) -> float:
-        return score + sum(self.weights.get(rule, 0.0) for rule in {finding.rule for finding in findings})
+    def risk(self, score: float, findings: Sequence[Finding], surprise: float | None = None) -> float:
+        rules = sum(self.weights.get(rule, 0.0) for rule in sorted({finding.rule for finding in findings}))
+        return score + rules + (0.0 if surprise is None else self.surprise_weight * (surprise - self.usual_surprise))
 
 
 class Verifier(Protocol):
@@ -94,7 +98,7 @@ class Judge:
         for index, score in zip(undecided, self.verifier.scores(inputs), strict=True):
             if score is None:
                 results[index] = results[index] or [_doubt(passages[index])] * (strictness == Strictness.GATE)
-            elif calibration.risk(score, results[index]) < calibration.thresholds[strictness]:
+            elif calibration.risk(score, results[index], passages[index].surprise) < calibration.thresholds[strictness]:
                 results[index] = []
             else:
                 results[index] = results[index] or [_doubt(passages[index])]

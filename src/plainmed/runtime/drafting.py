@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 _MATCH = 3  # tokens of context that locate a place in the draft
-_TEMPERATURE = 1.0
 _CHOICES = 4
 
 
@@ -16,6 +15,7 @@ class Hypothesis:
         self.choices = choices  # the token that each score stands for
         self.tokens = [start]
         self.attempt = attempt  # 0 is greedy
+        self.surprise = 0.0  # the negative log-probability of the tokens so far
         self.limit = 2 * len(prompt) + 40
         self._draft = [start, *draft]
         self._cursor = 0
@@ -37,18 +37,19 @@ class Hypothesis:
 
     def _pick(self, scores: np.ndarray) -> int:
         if self.attempt == 0:
-            return int(self.choices[scores.argmax()])
+            return int(scores.argmax())
         # The noise depends on the prompt and the position alone, so a guess or a batch cannot change the result.
         top = np.argpartition(scores, -_CHOICES)[-_CHOICES:]
         top = top[np.argsort(scores[top], kind="stable")]
         noise = np.random.default_rng((self._seed, len(self.tokens))).gumbel(size=_CHOICES)
-        return int(self.choices[top[(scores[top] / _TEMPERATURE + noise).argmax()]])
+        return int(top[(scores[top] + noise).argmax()])
 
     def advance(self, guessed: Sequence[int], scores: np.ndarray, end: int) -> bool:
         """Takes tokens for as long as the guess was right. Returns whether the output is over."""
         for index, row in enumerate(scores):
-            token = self._pick(row[: len(self.choices)])
-            self.tokens.append(token)
+            choice = self._pick(own := row[: len(self.choices)])
+            self.surprise += float(np.log(np.exp(own - own[choice]).sum()))
+            self.tokens.append(token := int(self.choices[choice]))
             if token == end or len(self.tokens) > self.limit:
                 return True
             if index == len(guessed) or token != guessed[index]:

@@ -24,6 +24,12 @@ class Request(NamedTuple):
     attempt: int = 0  # 0 is greedy; any other number is a sample, the same on every run
 
 
+class ScoredText(str):
+    """A text with its writer's mean surprise at its own tokens. Errors come with surprise, so the gate weighs it."""
+
+    surprise: float
+
+
 class Generator(Protocol):
     def generate(self, requests: Sequence[Request]) -> list[str | None]:
         """One text a request, or None where the model cannot give a whole one."""
@@ -67,4 +73,8 @@ class OnnxGenerator:
     def _text(self, request: Request, hypothesis: Hypothesis | None) -> str | None:
         if hypothesis is None or hypothesis.tokens[-1] != self._tokens["end"]:
             return None
-        return request.prompt.restore(self.tokenizer.decode(hypothesis.tokens))
+        if (restored := request.prompt.restore(self.tokenizer.decode(hypothesis.tokens))) is None:
+            return None
+        text = ScoredText(restored)
+        text.surprise = hypothesis.surprise / (len(hypothesis.tokens) - 1)
+        return text

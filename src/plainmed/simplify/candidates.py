@@ -9,7 +9,7 @@ from plainmed.facts.numbers import read_number
 from plainmed.facts.passages import REMINDER
 from plainmed.facts.verdict import Judge, Passage, Strictness
 from plainmed.facts.wording import without_courtesies
-from plainmed.runtime.generator import Generator, Request
+from plainmed.runtime.generator import Generator, Request, ScoredText
 from plainmed.runtime.persona import Persona
 from plainmed.simplify.jobs import Job
 from plainmed.text.entries import Use
@@ -53,31 +53,36 @@ def _variants(job: Job, text: str | None) -> list[str]:
     return [found + courtesy for found in bodies if _is_usable(job, found)]
 
 
+def _passages(job: Job, text: str | None) -> list[Passage]:
+    surprise = text.surprise if isinstance(text, ScoredText) else None
+    return [Passage(job.source, variant, job.context, surprise=surprise) for variant in _variants(job, text)]
+
+
+def _rank(passage: Passage) -> tuple[bool, float, float]:
+    """A reminder that was asked for comes first; then the text that the model was surest of; then the easiest."""
+    return not REMINDER.search(passage.rewrite), round(passage.surprise or 0.0, 1), count(passage.rewrite).grade
+
+
 @dataclass(frozen=True)
 class Rewriter:
     generator: Generator
     judge: Judge
 
-    def _choose(self, offers: dict[Job, list[str]]) -> None:
-        """Gives each job the easiest of its offers that passes. Offers are checked only as far as needed."""
-        ranked = {
-            job: sorted(dict.fromkeys(texts), key=lambda text: (not REMINDER.search(text), count(text).grade))
-            for job, texts in offers.items()
-        }
-        while ranked := {job: texts for job, texts in ranked.items() if texts and job.rewrite is None}:
-            passages = [Passage(job.source, texts.pop(0), job.context) for job, texts in ranked.items()]
-            for job, passage, findings in zip(
-                ranked, passages, self.judge.judge(passages, Strictness.GATE), strict=True
-            ):
+    def _choose(self, offers: dict[Job, list[Passage]]) -> None:
+        """Gives each job the best of its offers that passes. Offers are checked only as far as needed."""
+        ranked = {job: sorted(dict.fromkeys(passages), key=_rank) for job, passages in offers.items()}
+        while ranked := {job: passages for job, passages in ranked.items() if passages and job.rewrite is None}:
+            tried = [passages.pop(0) for passages in ranked.values()]
+            for job, passage, findings in zip(ranked, tried, self.judge.judge(tried, Strictness.GATE), strict=True):
                 job.rejected += [finding.kind for finding in findings]
                 job.rewrite = None if findings else passage.rewrite
 
-    def _offers(self, tries: Sequence[tuple[Job, int]]) -> dict[Job, list[str]]:
+    def _offers(self, tries: Sequence[tuple[Job, int]]) -> dict[Job, list[Passage]]:
         texts = self.generator.generate([Request(job.prompt, job.personas, attempt) for job, attempt in tries])
-        offers: dict[Job, list[str]] = {}
+        offers: dict[Job, list[Passage]] = {}
         for (job, _), text in zip(tries, texts, strict=True):
-            offers.setdefault(job, []).extend(variants := _variants(job, text))
-            job.rejected += [] if variants else ["form"]
+            offers.setdefault(job, []).extend(passages := _passages(job, text))
+            job.rejected += [] if passages else ["form"]
         return offers
 
     def rewrite(self, jobs: Sequence[Job]) -> None:
@@ -89,5 +94,5 @@ class Rewriter:
         self._choose({clause: offers.pop(clause) for clause in clauses})
         for job, found in failed.items():
             if found and all(clause.rewrite or not clause.needs_model for clause in found):
-                offers[job] += _variants(job, " ".join(clause.rewrite or clause.written.text for clause in found))
-        self._choose({job: [text for text in texts if text not in first[job]] for job, texts in offers.items()})
+                offers[job] += _passages(job, " ".join(clause.rewrite or clause.written.text for clause in found))
+        self._choose({job: [offer for offer in found if offer not in first[job]] for job, found in offers.items()})

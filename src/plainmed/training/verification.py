@@ -4,7 +4,7 @@ import json
 import math
 import random
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import torch
@@ -38,6 +38,7 @@ class Labelled:
     sets: Strictness | None  # the threshold that it helps to set
     findings: list[Finding]
     texts: tuple[str, str]
+    surprise: float | None
 
     def is_decided(self, strictness: Strictness) -> bool:
         return any(finding.rule in FINAL[strictness] for finding in self.findings)
@@ -45,7 +46,11 @@ class Labelled:
 
 def gather_labels(data: Labels, rng: random.Random) -> list[Labelled]:
     rows: list[tuple[Passage, bool, Strictness | None]] = [
-        (Passage(record["source"], record["rewrite"], record.get("context", "")), record["faithful"], sets)
+        (
+            Passage(record["source"], record["rewrite"], record.get("context", ""), None, record.get("surprise")),
+            record["faithful"],
+            sets,
+        )
         for patterns, sets in ((data.rewrites, Strictness.CHECK), (data.candidates, Strictness.GATE))
         for record in read_records(patterns, ("source", "rewrite", "faithful"))
     ]
@@ -56,45 +61,67 @@ def gather_labels(data: Labels, rng: random.Random) -> list[Labelled]:
     judge, labelled = Judge(Glossary()), []
     for passage, faithful, sets in rows:
         findings = judge.differences(passage)
-        labelled.append(
-            Labelled(passage.source, faithful, sets, findings, verifier_input(*passage[:3], findings, judge.glossary))
-        )
+        texts = verifier_input(*passage[:3], findings, judge.glossary)
+        labelled.append(Labelled(passage.source, faithful, sets, findings, texts, passage.surprise))
     return labelled
 
 
-def fit_rule_weights(rows: Sequence[Labelled]) -> dict[str, float]:
-    """Logistic regression on which rules fired. No finding may count in a rewrite's favour."""
-    rules = sorted({finding.rule for row in rows for finding in row.findings})
-    fired = torch.tensor([[float(rule in {f.rule for f in row.findings}) for rule in rules] for row in rows])
+def _regress(features: torch.Tensor, rows: Sequence[Labelled]) -> list[float]:
+    """Logistic regression in which no feature may count in a rewrite's favour."""
     wrong = torch.tensor([float(not row.faithful) for row in rows])
-    weights, bias = torch.zeros(len(rules), requires_grad=True), torch.zeros((), requires_grad=True)
+    weights, bias = torch.zeros(features.shape[1], requires_grad=True), torch.zeros((), requires_grad=True)
     optimizer = torch.optim.Adam([weights, bias], 0.05)
     for _ in range(400):
         optimizer.zero_grad()
-        (
-            binary_cross_entropy_with_logits(fired @ weights + bias, wrong) + _SHRINKAGE * weights.square().sum()
-        ).backward()
+        loss = binary_cross_entropy_with_logits(features @ weights + bias, wrong)
+        (loss + _SHRINKAGE * weights.square().sum()).backward()
         optimizer.step()
         weights.data.clamp_(min=0)
-    return {rule: round(_RULE_SHARE * weight, 3) for rule, weight in zip(rules, weights.tolist(), strict=True)}
+    return weights.tolist()
 
 
-def set_thresholds(folder: ModelFolder, rows: Sequence[Labelled], data: Labels) -> None:
+def fit_rule_weights(rows: Sequence[Labelled]) -> dict[str, float]:
+    rules = sorted({finding.rule for row in rows for finding in row.findings})
+    fired = torch.tensor([[float(rule in {f.rule for f in row.findings}) for rule in rules] for row in rows])
+    return {rule: round(_RULE_SHARE * weight, 3) for rule, weight in zip(rules, _regress(fired, rows), strict=True)}
+
+
+def _with_surprise(calibration: Calibration, scored: Sequence[tuple[Labelled, float]]) -> Calibration:
+    """How much the generator's own surprise adds to what the verifier and the rules already say."""
+    known = [(row, score) for row, score in scored if row.surprise is not None and math.isfinite(score)]
+    if not known:
+        return calibration
+    surprises = torch.tensor([row.surprise for row, _ in known])
+    risks, spread = torch.tensor([calibration.risk(score, row.findings) for row, score in known]), surprises.std()
+    of_risk, of_surprise = _regress(
+        torch.stack([risks, (surprises - surprises.mean()) / spread], 1), [row for row, _ in known]
+    )
+    weight = of_surprise / float(spread) / max(of_risk, 0.1)
+    return replace(calibration, surprise_weight=round(weight, 3), usual_surprise=round(float(surprises.mean()), 3))
+
+
+def calibrate(folder: ModelFolder, rows: Sequence[Labelled], data: Labels) -> None:
     """On the exported int8 model, since that is the one that will judge."""
     verifier = OnnxVerifier(folder)
-    wanted = [row for row in rows if row.sets == (Strictness.CHECK if row.faithful else Strictness.GATE)]
-    risks: dict[Strictness | None, list[float]] = {strictness: [] for strictness in Strictness}
-    for row, score in zip(wanted, verifier.scores([row.texts for row in wanted]), strict=True):
-        is_final = score is None or row.is_decided(row.sets or Strictness.GATE)
-        risks[row.sets].append(math.inf if is_final else verifier.calibration.risk(score or 0.0, row.findings))
-    if not all(risks.values()):
-        raise InputError("The held-out sources need good rewrites and bad candidates. Add data or raise held_out.")
-    shares = {Strictness.CHECK: 1 - data.false_alarms, Strictness.GATE: data.misses}
-    found = {name: float(np.quantile(np.minimum(risks[name], 99), share)) for name, share in shares.items()}
-    thresholds = {"check": round(found[Strictness.CHECK], 3), "gate": round(min(found.values()), 3)}
-    folder.calibration.write_text(
-        json.dumps(asdict(Calibration(verifier.calibration.weights, thresholds)), indent=2) + "\n"
-    )
+    wanted = [
+        r for r in rows if r.surprise is not None or r.sets == (Strictness.CHECK if r.faithful else Strictness.GATE)
+    ]
+    scored = [
+        (row, math.inf if score is None or row.is_decided(row.sets or Strictness.GATE) else score)
+        for row, score in zip(wanted, verifier.scores([row.texts for row in wanted]), strict=True)
+    ]
+    calibration, found = _with_surprise(verifier.calibration, scored), {}
+    for strictness, faithful, share in (
+        (Strictness.CHECK, True, 1 - data.false_alarms),
+        (Strictness.GATE, False, data.misses),
+    ):
+        chosen = [(row, score) for row, score in scored if (row.sets, row.faithful) == (strictness, faithful)]
+        if not chosen:
+            raise InputError("The held-out sources need good rewrites and bad candidates. Add data or raise held_out.")
+        risks = [min(99, calibration.risk(score, row.findings, row.surprise)) for row, score in chosen]
+        found[strictness] = round(float(np.quantile(risks, share)), 3)
+    thresholds = {"check": found[Strictness.CHECK], "gate": min(found.values())}
+    folder.calibration.write_text(json.dumps(asdict(replace(calibration, thresholds=thresholds)), indent=2) + "\n")
 
 
 def train_verifier(recipe: VerifierRecipe) -> None:
@@ -134,4 +161,4 @@ def train_verifier(recipe: VerifierRecipe) -> None:
     storage.save(model, folder)
     folder.calibration.write_text(json.dumps(asdict(calibration)))
     export_verifier(folder)
-    set_thresholds(folder, held_out, recipe.data)
+    calibrate(folder, held_out, recipe.data)
