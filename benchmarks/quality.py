@@ -55,7 +55,9 @@ def lost(source, output):
 
     def named(text):
         words = keys(text)
-        numbers = {number.replace(",", "") for number in re.findall(r"\d+(?:[.,]\d+)*", re.sub(r"\b2/2\b", "", text))}
+        numbers = {
+            number.replace(",", "") for number in re.findall(r"\d+(?:[.,]\d+)*", re.sub(r"\b2/2\b|/52\b", "", text))
+        }
         return numbers | {canonical_name(words[start:end]) for start, end in find_medicines(words)}
 
     return named(source) - named(output)

@@ -35,6 +35,9 @@ def _is_usable(job: Job, text: str) -> bool:
     spelled = {number.value for index in range(len(words)) if (number := read_number(words, index)) and number.in_words}
     if spelled.intersection(source) - {*words, "1"}:  # digits stay digits
         return False
+    codes = [term.text for term in job.terms if term.use == Use.EXPLAIN and re.search(r"\d", term.text)]
+    if any(code.split()[-1].lower() not in text.lower() for code in codes):  # an A1c of 8 is not a blood sugar of 8
+        return False
     if Persona.EXPLAIN in job.personas:
         return words != source and all(term.text.lower() in text.lower() for term in job.terms if term.is_medical)
     return words != source or not any(term.use == Use.SWAP for term in job.terms)

@@ -19,7 +19,7 @@ _TIME_WORDS = ("minute", "hour", "day", "week", "month", "year")
 _N = r"(?:\d+(?:,\d{3})*(?:\.\d+)?)"
 _REPEATED = re.compile(r"(?:po|iv|im|pr|sl|repeat\w*|negative|positive|emesis|vomit\w*)\W*$", re.I)
 # Not mg: "24-26 mg" may be two strengths in one tablet.
-_MEASURE = r"(?:ml|l|units?|tab|tablet|cap|capsule|pill|puff|drop|spray|time|lb|pound|cm|mm|cup|dose)s?"
+_MEASURE = r"(?:ml|l|units?|tab|tablet|cap|capsule|pill|puff|drop|spray|time|lb|pound|cm|mm|inche|cup|dose)s?"
 _LOOK_BACK = 24
 
 
