@@ -72,3 +72,10 @@ def test_development_cases():
     assert [case for case in wrong if case["kind"] in ("number", "unit", "drug", "side")] == []
     assert sum(not case["faithful"] for case in wrong) <= 0.05 * 150
     assert sum(case["faithful"] for case in wrong) <= 0.10 * 150
+
+
+def test_the_worse_side_cannot_change():
+    source = "Swelling is worse on the left than the right."
+    assert "side" in {
+        finding.kind for finding in check(source, "Swelling is worse on the right than the left.").findings
+    }

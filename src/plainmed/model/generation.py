@@ -20,7 +20,7 @@ def decode(
     with torch.random.fork_rng(), model.speaking_as(personas):
         torch.manual_seed(seed or 0)
         outputs = model.backbone.generate(
-            encoder_outputs=BaseModelOutput(model.encode(ids, mask)),  # type: ignore[arg-type]
+            encoder_outputs=BaseModelOutput(model.encode(ids, mask)),
             attention_mask=mask,
             max_new_tokens=2 * ids.shape[1] + 40,
             num_beams=1,

@@ -59,6 +59,7 @@ class Labels(_Section):
     pair_limit: PositiveInt = 1000
     held_out: float = Field(0.12, gt=0, lt=1)
     false_alarms: float = Field(0.07, gt=0, lt=1)  # the share of good rewrites that `check` may flag
+    check_threshold: float | None = None  # fixes the threshold that `false_alarms` would set
     misses: float = Field(0.02, gt=0, lt=1)  # the share of bad candidates that the gate may pass
 
 

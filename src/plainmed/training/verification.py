@@ -120,6 +120,8 @@ def calibrate(folder: ModelFolder, rows: Sequence[Labelled], data: Labels) -> No
             raise InputError("The held-out sources need good rewrites and bad candidates. Add data or raise held_out.")
         risks = [min(99, calibration.risk(score, row.findings, row.surprise)) for row, score in chosen]
         found[strictness] = round(float(np.quantile(risks, share)), 3)
+    if data.check_threshold is not None:
+        found[Strictness.CHECK] = data.check_threshold
     thresholds = {"check": found[Strictness.CHECK], "gate": min(found.values())}
     folder.calibration.write_text(json.dumps(asdict(replace(calibration, thresholds=thresholds)), indent=2) + "\n")
 

@@ -11,6 +11,7 @@ from plainmed.facts.findings import Change, Finding
 from plainmed.text.vocabulary import word_set
 
 _OWNED = ("number", "frequency", "route", "time", "side")
+_AFTER_THAN = re.compile(r"\bthan (?:on |in )?(?:the |your |his |her )?(left|right)\b", re.I)
 _PAIRED_WITH_THINGS = (*_OWNED, "action", "level", "order", "certainty")
 
 
@@ -141,6 +142,15 @@ def _compare_order(comparison: Comparison) -> list[Finding]:
     return []
 
 
+def _compare_greater_sides(comparison: Comparison) -> list[Finding]:
+    """Worse on the left than the right is not worse on the right than the left."""
+    ours, theirs = (_AFTER_THAN.search(claims.wording.text) for claims in (comparison.source, comparison.rewrite))
+    if not ours or not theirs or ours[1].lower() == theirs[1].lower():
+        return []
+    message = f'The source says "{ours[0]}". The rewrite says "{theirs[0]}".'
+    return [Finding("side", Change.CHANGED, message, ours.span(), theirs.span())]
+
+
 def _compare_pairs(comparison: Comparison) -> list[Finding]:
     """Both legs are not both sides of one leg."""
     found = re.search(r"both sides of (?:the|your|his|her) (?:\w+ )??(\w+)\b", comparison.rewrite.wording.text, re.I)
@@ -154,4 +164,4 @@ def _compare_pairs(comparison: Comparison) -> list[Finding]:
 
 def compare_owners(comparison: Comparison) -> list[Finding]:
     found = _compare_medicines(comparison) or _compare_neighbours(comparison) or _compare_order(comparison)
-    return found + _compare_pairs(comparison)
+    return found + _compare_pairs(comparison) + _compare_greater_sides(comparison)
