@@ -13,7 +13,7 @@ from plainmed.errors import InputError, PlainmedError
 _COMMANDS = (simplify, check, grade, batch, serve, train, evaluate, corpus, study)
 _EXTRAS = dict.fromkeys(
     ("torch", "transformers", "peft", "accelerate", "matplotlib", "onnxscript", "scipy"), "train"
-) | {"ray": "ray"}
+) | {"ray": "ray", "pyarrow": "parquet"}
 FAILED = 2  # 1 is `check`'s answer that a fact changed
 
 
