@@ -155,3 +155,8 @@ def test_no_number_or_medicine_is_lost(by_rule, words):
     text = "Note " + " ".join(words)
     output = by_rule.simplify(text).text.lower()
     assert (output.count("37"), output.count("warfarin")) == (text.count("37"), text.count("warfarin"))
+
+
+def test_a_substitution_keeps_its_direction():
+    text = Simplifier().simplify("He has developed tender gynecomastia, and we will substitute eplerenone.").text
+    assert "substitute eplerenone" in text and "gynecomastia" not in text
