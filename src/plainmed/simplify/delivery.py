@@ -17,6 +17,10 @@ from plainmed.text.glossary import Term
 _SWAPS_TRIED_ALONE = 12
 
 
+def _with_full_stop(text: str) -> str:
+    return text if text.endswith((".", "?", "!")) else text + "."
+
+
 class Delivery:
     def __init__(self, judge: Judge) -> None:
         self.judge = judge
@@ -64,7 +68,7 @@ class Delivery:
         missing = [term for term in new if not term.is_conveyed_by(body)]
         self._remember(new)
         if missing:
-            body = " ".join([body if body.endswith((".", "?", "!")) else body + ".", *map(definition, missing)])
+            body = " ".join([_with_full_stop(body), *map(definition, missing)])
         return body + courtesy
 
     def _with_courtesy(self, text: str) -> str:
@@ -77,7 +81,7 @@ class Delivery:
         )
         courtesy = next((option for option in options if option and option not in self.courtesies), "")
         self.courtesies.add(courtesy)
-        return f"{body}{'' if body.endswith(('.', '?', '!')) else '.'} {courtesy}" if courtesy else body
+        return f"{_with_full_stop(body)} {courtesy}" if courtesy else body
 
     def settle(self, job: Job) -> tuple[str, Status]:
         if job.rewrite is None:

@@ -15,6 +15,11 @@ class _Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
+class _Run(_Section):
+    output: Path
+    start_from: Path | None = None
+
+
 class Schedule(_Section):
     seed: int = 0
     epochs: PositiveInt = 1
@@ -41,9 +46,7 @@ class Coherence(_Section):
     triples: PositiveInt = 3  # a batch
 
 
-class Recipe(_Section):
-    output: Path
-    start_from: Path | None = None
+class Recipe(_Run):
     trains: list[Part] = Field(list(get_args(Part)), min_length=1)
     gate_predictors: NonNegativeFloat = 0.02  # the weight of their loss
     model: ModelConfig = ModelConfig()
@@ -63,9 +66,7 @@ class Labels(_Section):
     misses: float = Field(0.02, gt=0, lt=1)  # the share of bad candidates that the gate may pass
 
 
-class VerifierRecipe(_Section):
-    output: Path
-    start_from: Path | None = None
+class VerifierRecipe(_Run):
     verifier: VerifierConfig
     data: Labels
     schedule: Schedule = Schedule()
@@ -78,9 +79,7 @@ class Contrasts(_Section):
     held_out: float = Field(0.1, ge=0, lt=1)
 
 
-class DiscriminatorRecipe(_Section):
-    output: Path
-    start_from: Path | None = None
+class DiscriminatorRecipe(_Run):
     discriminator: DiscriminatorConfig
     data: Contrasts
     schedule: Schedule = Schedule()
@@ -107,8 +106,7 @@ class Sources(_Section):
     held_out: float = Field(0.02, ge=0, lt=1)
 
 
-class ReinforcementRecipe(_Section):
-    output: Path
+class ReinforcementRecipe(_Run):
     start_from: Path
     reinforcement: Reinforcement
     data: Sources
