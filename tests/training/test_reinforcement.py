@@ -3,14 +3,14 @@ import json
 import pytest
 import torch
 
-from plainmed.facts.verdict import Passage
 from plainmed.model import storage
 from plainmed.model.config import ModelConfig
 from plainmed.model.gensim import Gensim
 from plainmed.runtime.folder import ModelFolder
+from plainmed.training.attempts import Attempt, readability_reward
 from plainmed.training.recipe import Reinforcement, read_recipe
 from plainmed.training.reinforcement import policy_loss, train_reinforcement
-from plainmed.training.reward import Attempt, Reward, readability_reward
+from plainmed.training.reward import Reward
 
 
 def test_equations_4_and_5():
@@ -26,9 +26,15 @@ def test_equations_4_and_5():
 
 def test_a_rewrite_that_fails_the_check_never_outscores_one_that_passes():
     source, wrong = "Administer 5 mg intravenously immediately.", "Give 6 mg in a vein now."
-    parts = Reward(Reinforcement())([Attempt(Passage(source, text), wrong) for text in (source, wrong, "")])
+    right = "Administer 5 mg through a vein right away."
+    reward = Reward(Reinforcement(), torch.device("cpu"))
+    parts = reward([Attempt(source, "", text, wrong) for text in (right, wrong, "")])
     assert parts["sari"][1] > parts["sari"][0] and parts["readability"][1] > parts["readability"][0]
-    assert parts["reward"].tolist() == [pytest.approx(1 + 0.4 * parts["sari"][0].item()), 0, 0]
+    assert parts["reward"].tolist() == [
+        pytest.approx(1 + (0.4 * parts["sari"] + 0.1 * parts["readability"])[0].item()),
+        0,
+        0,
+    ]
 
 
 def test_a_stub_earns_no_more_for_readability_than_a_plain_sentence():
@@ -41,7 +47,7 @@ def test_the_policy_moves_toward_its_reward(tiny, pairs_file, tmp_path, monkeypa
     (path := tmp_path / "recipe.toml").write_text(f"""
         output = '{tmp_path / "out"}'
         start_from = '{tmp_path / "start"}'
-        reinforcement = {{beta = 0.001, samples = 32}}
+        reinforcement = {{beta = 0.001, samples = 32, rollout = 2}}
         data = {{sources = ['{pairs_file}'], limit = 20, held_out = 0}}
         schedule = {{batch_size = 1, epochs = 2, learning_rate = 0.02}}""")
     drawn = []

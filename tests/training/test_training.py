@@ -13,11 +13,21 @@ from plainmed.model.gensim import Gensim
 from plainmed.runtime.folder import ModelFolder
 from plainmed.runtime.persona import Persona
 from plainmed.runtime.verifier import OnnxVerifier
-from plainmed.training.pairs import Example, Pair, make_example
-from plainmed.training.recipe import Coherence, read_recipe
+from plainmed.training.examples import make_examples, with_swaps
+from plainmed.training.pairs import Pair
+from plainmed.training.recipe import Coherence, Data, Recipe, read_recipe
+from plainmed.training.sources import gather_pairs
 from plainmed.training.supervised import SupervisedLoss, train_supervised
 
 ROOT = Path(__file__).parents[2]
+
+
+def example_of(source, plain, context="", terms=()):
+    return make_examples(Pair(source, context, terms, {Persona.PLAIN: plain}), Data(hint_dropout=0), 1, 0)[0]
+
+
+def losses_of(model, batch, **keys):
+    return SupervisedLoss(model, Recipe(output="x", data=Data(), gate_predictors=0, **keys), torch.device("cpu"))(batch)
 
 
 @pytest.fixture
@@ -28,7 +38,7 @@ def recipe(tiny, pairs_file, tmp_path):
             {top}
             model = {{backbone = '{tiny["t5"]}', rank = 2}}
             data = {{pairs = ['{pairs_file}'], held_out = 0.1}}
-            schedule = {{epochs = 2, batch_size = 8, checkpoint_steps = 2, learning_rate = 0.02}}
+            schedule = {{epochs = 2, batch_size = 8, checkpoint_steps = 2, learning_rate = 0.02, dropout = true}}
             coherence = {{judge = '{tiny["bert"]}'}}""")
         return read_recipe(path)
 
@@ -70,30 +80,48 @@ def test_only_the_named_stream_is_adapted(recipe):
 
 
 def test_equation_9_and_that_coherence_reaches_the_decoder(tiny):
-    model, personas = Gensim(ModelConfig(tiny["t5"], rank=2)).eval(), frozenset({Persona.PLAIN})
-    batch = [Example("a", "a", "It hurts. Rest now.", personas), Example("b", "b", "Eat well. Walk more.", personas)]
+    model = Gensim(ModelConfig(tiny["t5"], rank=2)).eval()
+    batch = [example_of("a", "It hurts. Rest now."), example_of("a", "Eat well. Walk more.")]
     both, alone = (
-        SupervisedLoss(model, Coherence(weight=w, margin=2, judge=tiny["bert"]), 0, torch.device("cpu"))(batch)
-        for w in (0.3, 0)
+        losses_of(model, batch, coherence=Coherence(weight=w, margin=2, judge=tiny["bert"])) for w in (0.3, 0)
     )
     assert both["loss"].item() == pytest.approx((alone["loss"] + 0.3 * both["coherence"]).item())
     both["coherence"].backward()
     assert model.backbone.decoder.block[0].layer[0].SelfAttention.v.lora_B["default"].weight.grad.any()
 
 
+def test_the_edit_weight_changes_the_loss_only_where_the_target_is_edited(tiny):
+    model, plain = Gensim(ModelConfig(tiny["t5"], rank=2)).eval(), {"coherence": Coherence(weight=0)}
+    for source, is_same in (("Rest at home now.", True), ("Rest at work now.", False)):
+        light, heavy = (
+            losses_of(model, [example_of(source, "Rest at home now.")], edit_weight=w, **plain) for w in (1, 5)
+        )
+        assert torch.isclose(light["loss"], heavy["loss"]) == is_same
+
+
 def test_examples_copy_names_and_numbers():
-    pair = Pair(
-        "Give digoxin 0.125 mg for zorbitis.",
-        "Plan",
-        (("zorbitis", "a rash"),),
-        {Persona.PLAIN: "Give digoxin 0.125 mg for a rash."},
+    source = "Give digoxin 0.125 mg for zorbitis."
+    example = example_of(source, "Give digoxin 0.125 mg for a rash.", "Plan", (("zorbitis", "a rash"),))
+    assert example.prompt == "plan | Give Drug1 Num1 mg for zorbitis [a rash]."
+    assert example.target == "Give Drug1 Num1 mg for a rash."
+    assert example_of(source, "Give the pill.") is None
+
+
+def test_numbers_and_sides_are_swapped_alike_in_both_texts():
+    swapped = with_swaps(
+        example_of("Left knee: ice 20 min twice.", "Ice the left knee 20 minutes, 2 times."), random.Random(0)
     )
-    example = make_example(pair, random.Random(0), 0)
-    assert (example.prompt, example.target) == (
-        "plan | Give Drug1 Num1 mg for zorbitis [a rash].",
-        "Give Drug1 Num1 mg for a rash.",
-    )
-    assert make_example(Pair(pair.source, "", (), {Persona.PLAIN: "Give the pill."}), random.Random(0), 0) is None
+    number = swapped.target.split()[4]
+    assert number != "20" and swapped.target == f"Ice the right knee {number} minutes, 2 times."
+    assert swapped.prompt.startswith(f"Right knee: ice {number} ")
+    untouched = example_of("Call right away for left arm pain.", "Call right away if your left arm hurts.")
+    assert with_swaps(untouched, random.Random(0)) == untouched
+
+
+def test_no_test_source_of_a_public_corpus_is_trained_on(tmp_path):
+    (tmp_path / "train.csv").write_text("Expert,Simple\nIt is benign.,It is not cancer.\nIt is rare.,Few get it.\n")
+    (tmp_path / "test.csv").write_text("Expert,Simple\nit is benign ,It is harmless.\n")
+    assert [pair.source for pair in gather_pairs(Data(simpledc=tmp_path), random.Random(0))] == ["It is rare."]
 
 
 def test_a_verifier_trains_exports_and_scores_as_in_pytorch(tiny, pairs_file, tmp_path, private_cache, cli):

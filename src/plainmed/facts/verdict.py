@@ -1,5 +1,6 @@
 """Weighs the rules' findings with the learned verifier's score."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -49,6 +50,14 @@ class Passage(NamedTuple):
     surprise: float | None = None  # our own model's, at this rewrite
 
 
+class Case(NamedTuple):
+    """A passage once the rules have seen it."""
+
+    passage: Passage
+    findings: list[Finding]
+    texts: tuple[str, str] | None  # what the verifier reads; None where the rules have decided
+
+
 @dataclass(frozen=True)
 class Calibration:
     weights: dict[str, float]  # what each rule adds to the verifier's score
@@ -82,27 +91,40 @@ class Judge:
             passage.source, passage.rewrite, self.glossary, passage.context, passage.rewrite_context
         )
 
+    def examine(self, passage: Passage, strictness: Strictness) -> Case:
+        findings = self.differences(passage)
+        is_sure = not findings and _is_word_for_word(passage, self.glossary)
+        if is_sure or any(finding.rule in FINAL[strictness] for finding in findings):
+            return Case(passage, findings, None)
+        return Case(passage, findings, verifier_input(*passage[:3], findings, self.glossary))
+
     def judge(self, passages: Sequence[Passage], strictness: Strictness) -> list[list[Finding]]:
         """For each passage, what is wrong with it. An empty list is a pass."""
-        results = [self.differences(passage) for passage in passages]
         if self.verifier is None:
-            return results
-        undecided = [
-            index
-            for index, (passage, findings) in enumerate(zip(passages, results, strict=True))
-            if (findings or not _is_word_for_word(passage, self.glossary))
-            and not any(f.rule in FINAL[strictness] for f in findings)
-        ]
-        inputs = [verifier_input(*passages[index][:3], results[index], self.glossary) for index in undecided]
-        calibration = self.verifier.calibration
-        for index, score in zip(undecided, self.verifier.scores(inputs), strict=True):
-            if score is None:
-                results[index] = results[index] or [_doubt(passages[index])] * (strictness == Strictness.GATE)
-            elif calibration.risk(score, results[index], passages[index].surprise) < calibration.thresholds[strictness]:
-                results[index] = []
+            return [self.differences(passage) for passage in passages]
+        cases = [self.examine(passage, strictness) for passage in passages]
+        threshold = self.verifier.calibration.thresholds[strictness]
+        verdicts = []
+        for case, risk in zip(cases, risks(cases, self.verifier), strict=True):
+            if risk is None and strictness == Strictness.CHECK:
+                verdicts.append(case.findings)
             else:
-                results[index] = results[index] or [_doubt(passages[index])]
-        return results
+                passes = risk is not None and risk < threshold
+                verdicts.append([] if passes else case.findings or [_doubt(case.passage)])
+        return verdicts
+
+
+def risks(cases: Sequence[Case], verifier: Verifier) -> list[float | None]:
+    """The log-odds that a fact changed: infinite where the rules are sure, and None for a text too long to read."""
+    scores = iter(verifier.scores([case.texts for case in cases if case.texts]))
+
+    def risk(case: Case) -> float | None:
+        if case.texts is None:
+            return math.inf if case.findings else -math.inf
+        score = next(scores)
+        return None if score is None else verifier.calibration.risk(score, case.findings, case.passage.surprise)
+
+    return [risk(case) for case in cases]
 
 
 def _is_word_for_word(passage: Passage, glossary: Glossary) -> bool:

@@ -11,7 +11,8 @@ class ModelConfig:
     backbone: str = "google/flan-t5-base"  # the preference encoder and the decoder
     revision: str | None = None
     domain_backbone: str | None = None  # None: a second copy of the backbone's upper encoder layers
-    shared_layers: int = 0  # frozen lower encoder layers that both streams use
+    shared_layers: int = 0  # lower encoder layers that both streams use
+    adapt_shared: bool = False  # frozen, they save a CPU much of the backward pass
     streams: Literal["both", "domain", "preference"] = "both"
     cross_attention: bool = True  # Eq. 1's second term
     gate: bool = True  # Eq. 2

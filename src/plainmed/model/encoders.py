@@ -9,7 +9,7 @@ from plainmed.model.backbones import closing_norm, layers_of
 
 
 class BranchEncoder(nn.Module):
-    """A copy of an encoder's upper layers, fed by the same frozen lower layers."""
+    """A copy of an encoder's upper layers, fed by the same lower layers."""
 
     def __init__(self, encoder: nn.Module, shared_layers: int) -> None:
         super().__init__()

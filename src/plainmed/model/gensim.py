@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from plainmed.errors import InputError
@@ -70,6 +69,10 @@ class Gensim(nn.Module):
     def _has_foreign_domain(self) -> bool:
         return self.domain is not None and not isinstance(self.domain, BranchEncoder)
 
+    @property
+    def _frozen_layers(self) -> int:
+        return 0 if self.config.adapt_shared else self.config.shared_layers
+
     def _domain_encoder(self) -> nn.Module | None:
         config = self.config
         if config.streams == "preference":
@@ -89,7 +92,7 @@ class Gensim(nn.Module):
     def _add_adapters(self) -> None:
         layers = [*layers_of(self.backbone.get_decoder())]
         if self.config.streams != "domain" or self.domain is None:
-            layers += layers_of(self.backbone.get_encoder())[self.config.shared_layers :]
+            layers += layers_of(self.backbone.get_encoder())[self._frozen_layers :]
         if self.domain is not None:
             layers += layers_of(self.domain)
         add_adapters(self, layers, self.config.rank)
@@ -98,10 +101,11 @@ class Gensim(nn.Module):
         ids = [self.tokenizer.encode(f" {word}", add_special_tokens=False)[0] for word in SEED_WORDS.values()]
         embedding = PersonaEmbedding(encoder.get_input_embeddings().weight[ids])
         # Under frozen shared layers, training it would cost a backward pass through all of them.
-        return embedding.requires_grad_(self.config.persona_tokens and self.config.shared_layers == 0)
+        return embedding.requires_grad_(self.config.persona_tokens and self._frozen_layers == 0)
 
     def padded(self, rows: Sequence[Sequence[int]], filler: int) -> Tensor:
-        return pad_sequence([torch.tensor(row) for row in rows], True, filler).to(self.backbone.device)
+        width = max(map(len, rows))
+        return torch.tensor([[*row, *[filler] * (width - len(row))] for row in rows], device=self.backbone.device)
 
     def inputs(self, prompts: Sequence[tuple[str, frozenset[Persona]]]) -> tuple[Tensor, Tensor, Tensor]:
         """The ids, with persona tokens in front; their mask; and the active personas."""

@@ -1,13 +1,16 @@
 """The factual discriminator: an entailment model with adapters, read as one score."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from plainmed.errors import InputError
 from plainmed.model.backbones import add_adapters, layers_of
 from plainmed.model.config import VerifierConfig
+from plainmed.runtime.verifier import MAX_TOKENS
 
 
 class FactVerifier(nn.Module):
@@ -27,6 +30,14 @@ class FactVerifier(nn.Module):
         self.head = nn.Linear(1, 1)
         nn.init.constant_(self.head.weight, 0.5)  # the published model is far too sure of itself on our task
         nn.init.zeros_(self.head.bias)
+
+    def read(self, texts: Sequence[tuple[str, str]]) -> Tensor:
+        """The score of each source and rewrite, as `verifier_input` writes them."""
+        premises, hypotheses = map(list, zip(*texts, strict=True))
+        inputs = self.tokenizer(premises, hypotheses, padding=True, truncation=True, max_length=MAX_TOKENS)
+        return self(
+            *(torch.tensor(inputs[key], device=self.backbone.device) for key in ("input_ids", "attention_mask"))
+        )
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """The log-odds that a fact changed."""

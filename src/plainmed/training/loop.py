@@ -6,6 +6,7 @@ import random
 import sys
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple, TypeVar
 
 import torch
@@ -60,7 +61,7 @@ def _optimizer(model: nn.Module, schedule: Schedule, resting: Collection[str]) -
     return torch.optim.AdamW([{"params": params, "lr": rate} for rate, params in groups.items()], fused=True)
 
 
-def _plot(history: list[dict[str, float]], path: Path) -> None:
+def plot_history(history: list[dict[str, float]], path: Path) -> None:
     figure = Figure(figsize=(7, 4), layout="tight")
     axes = figure.subplots()
     for name in sorted({name for row in history for name in row} - {"step"}):
@@ -107,10 +108,18 @@ def fit(
         with accelerator.autocast(), disable_input_dtype_casting(model):
             return losses(batch)
 
-    model.eval()  # no dropout: adapters overfit little in a few epochs, and on a CPU it is slow
+    def validate() -> float:
+        model.eval()
+        with torch.no_grad():
+            mean = fmean(compute(batch)[watched].item() for batch in validation)
+        model.train(schedule.dropout)
+        return mean
+
+    model.train(schedule.dropout)
     total = len(batches)
     progress = tqdm(range(len(history) + 1, total + 1), initial=len(history), total=total, unit="step", file=sys.stderr)
     for step in progress:
+        torch.manual_seed(schedule.seed + step)  # so a resumed run drops the same units
         parts = compute(batches[step - 1])
         accelerator.backward(parts["loss"])
         accelerator.clip_grad_norm_([tensor for group in optimizer.param_groups for tensor in group["params"]], 1.0)
@@ -120,14 +129,12 @@ def fit(
         history.append({"step": step} | {name: value.item() for name, value in parts.items()})
         progress.set_postfix(loss=f"{history[-1]['loss']:.3f}", refresh=False)
         if validation and (total - step) % max(1, total // _VALIDATIONS) == 0 and step > total // (2 * _VALIDATIONS):
-            with torch.no_grad():
-                history[-1]["validation"] = sum(compute(batch)[watched].item() for batch in validation) / len(
-                    validation
-                )
+            history[-1]["validation"] = validate()
         if step % schedule.checkpoint_steps == 0 or step == total:
             state = {"fingerprint": fingerprint, "history": history, "model": trained_tensors(model)}
             state |= {"optimizer": optimizer.state_dict(), "scheduler": scheduler.state_dict()}
             torch.save(state, partial := checkpoint.with_suffix(".partial"))
             partial.replace(checkpoint)
             (output / "losses.json").write_text(json.dumps(history))
-            _plot(history, output / "losses.png")
+            plot_history(history, output / "losses.png")
+    model.eval()

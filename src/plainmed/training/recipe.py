@@ -28,15 +28,25 @@ class Schedule(_Section):
     dense_learning_rate: PositiveFloat = 1e-4  # full matrices, which move far more than adapters at one rate
     precision: Literal["no", "bf16"] = "no"
     checkpoint_steps: PositiveInt = 50
+    dropout: bool = False  # the backbone's own; it pays over several epochs, and is slow on a CPU
+    workers: PositiveInt = 1  # processes that prepare examples and apply the rules
 
 
-class Data(_Section):
-    pairs: list[str] = []  # glob patterns
+class PublicData(_Section):
+    """The train splits, without any source that is also in a test split."""
+
     plaba: Path | None = None
+    simpledc: Path | None = None
+    longest: PositiveInt = 260  # characters of a rewrite; longer ones cost much and are unlike notes
+
+
+class Data(PublicData):
+    pairs: list[str] = []  # glob patterns
     articles: Path | None = None  # MedQuAD
     limit: PositiveInt | None = None  # a seeded sample of this many pairs
     held_out: float = Field(0.02, ge=0, lt=1)
     hint_dropout: float = Field(0.03, ge=0, le=1)
+    swaps: float = Field(0.0, ge=0, le=1)  # the share of examples that get other numbers and sides
 
 
 class Coherence(_Section):
@@ -49,6 +59,7 @@ class Coherence(_Section):
 class Recipe(_Run):
     trains: list[Part] = Field(list(get_args(Part)), min_length=1)
     gate_predictors: NonNegativeFloat = 0.02  # the weight of their loss
+    edit_weight: PositiveFloat = 1.0  # the loss weight of tokens that differ from the source
     model: ModelConfig = ModelConfig()
     data: Data
     schedule: Schedule = Schedule()
@@ -88,20 +99,23 @@ class DiscriminatorRecipe(_Run):
 class RewardWeights(_Section):
     sari: NonNegativeFloat = 0.4
     readability: NonNegativeFloat = 0.1
-    faithfulness: PositiveFloat = 1.0
+    faithfulness: NonNegativeFloat = 1.0
     preference: NonNegativeFloat = 0.3
+    familiarity: NonNegativeFloat = 0.0  # the paper's Zipf reward, for its ablation
 
 
 class Reinforcement(_Section):
     weights: RewardWeights = RewardWeights()
     beta: NonNegativeFloat = 0.05  # the weight of the KL penalty
     samples: int = Field(4, ge=2)  # for each source
+    rollout: PositiveInt = 1  # batches sampled at once, which keeps a GPU busy
+    verifier: Path | None = None  # None: the shipped one
     discriminator: Path | None = None
     cosine_model: str | None = None  # the paper's faithfulness reward, in place of the fact check
 
 
-class Sources(_Section):
-    sources: list[str]  # objects with `source`, and `plain` where there is a reference
+class Sources(PublicData):
+    sources: list[str] = []  # objects with `source`, and `plain` where there is a reference
     limit: PositiveInt = 100_000
     held_out: float = Field(0.02, ge=0, lt=1)
 

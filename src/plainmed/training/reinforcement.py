@@ -1,27 +1,35 @@
 """The simplification controller: REINFORCE with a baseline (Eq. 4) and a KL penalty to the supervised model (Eq. 5)."""
 
 import random
-import zlib
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.func import functional_call
 
 from plainmed.corpus.splits import is_held_out
-from plainmed.facts.verdict import Passage
 from plainmed.model import storage
 from plainmed.model.generation import decode
+from plainmed.model.gensim import Gensim
 from plainmed.runtime.folder import ModelFolder
-from plainmed.simplify.jobs import Job
-from plainmed.text.glossary import Glossary
-from plainmed.training.loop import Losses, batch_by_length, fit, start_run
-from plainmed.training.pairs import read_records
+from plainmed.runtime.persona import Persona
+from plainmed.runtime.prompt import Prompt
+from plainmed.training.attempts import Attempt, job_of
+from plainmed.training.loop import Losses, Run, batch_by_length, fit, start_run
+from plainmed.training.pairs import Pair, read_pairs
 from plainmed.training.recipe import ReinforcementRecipe
-from plainmed.training.reward import Attempt, Reward
+from plainmed.training.reward import Reward
+from plainmed.training.sources import public_pairs
+from plainmed.training.workers import spread
 
-Task = tuple[Job, str | None]  # with its reference, if it has one
 _IGNORED = -100
+
+
+class Task(NamedTuple):
+    pair: Pair  # it may have no rewrite
+    prompt: Prompt
 
 
 def policy_loss(logits: Tensor, supervised: Tensor, labels: Tensor, rewards: Tensor, beta: float) -> Losses:
@@ -33,43 +41,72 @@ def policy_loss(logits: Tensor, supervised: Tensor, labels: Tensor, rewards: Ten
     return {"loss": -(advantages * likelihood).mean() + beta * divergence, "KL": divergence}
 
 
-def train_reinforcement(recipe: ReinforcementRecipe) -> None:
-    settings, rng, glossary = recipe.reinforcement, random.Random(recipe.schedule.seed), Glossary()
-    records = list(read_records(recipe.data.sources, ("source",)))
-    records = rng.sample(records, min(len(records), recipe.data.limit))
-    tasks = [(Job(r["source"], (r.get("context", ""),), glossary), r.get("plain")) for r in records]
-    run = start_run(recipe, records)
-    model, reward = storage.load(ModelFolder(recipe.start_from)), Reward(settings)
-    supervised = {
-        name: tensor.clone().to(run.accelerator.device) for name, tensor in storage.trained_tensors(model).items()
-    }
+def _task(pair: Pair) -> Task | None:
+    job = job_of(pair.source, pair.context)
+    return Task(pair, job.prompt) if job.needs_model else None
 
-    def losses(batch: Sequence[Task]) -> Losses:
-        repeated = [task for task in batch for _ in range(settings.samples)]
-        inputs = model.inputs([(job.prompt.text, job.personas) for job, _ in repeated])
-        seed = zlib.crc32(f"{recipe.schedule.seed} {batch[0][0].source}".encode())  # so a resumed run draws the same
-        rows, texts = decode(model, inputs, seed, top_k=0)
+
+def _gather_tasks(recipe: ReinforcementRecipe, rng: random.Random) -> list[Task]:
+    pairs = read_pairs(recipe.data.sources, ("source",)) + public_pairs(recipe.data)
+    pairs = rng.sample(pairs, min(len(pairs), recipe.data.limit))
+    return [task for task in spread(_task, pairs, recipe.schedule.workers) if task]
+
+
+class PolicyLoss:
+    """Takes the numbers of the batches still to come. The first few are sampled together, and wait their turn."""
+
+    def __init__(self, model: Gensim, batches: list[list[Task]], recipe: ReinforcementRecipe, run: Run) -> None:
+        self.model, self.batches, self.settings, self.run = model, batches, recipe.reinforcement, run
+        self.reward = Reward(self.settings, run.accelerator.device, recipe.schedule.workers)
+        tensors = storage.trained_tensors(model)
+        self.supervised = {name: tensor.clone().to(run.accelerator.device) for name, tensor in tensors.items()}
+        self.sampled: dict[int, tuple[list[list[int]], Losses]] = {}
+
+    def _repeated(self, number: int) -> list[Task]:
+        return [task for task in self.batches[number] for _ in range(self.settings.samples)]
+
+    def _inputs(self, tasks: Sequence[Task]) -> tuple[Tensor, Tensor, Tensor]:
+        return self.model.inputs([(task.prompt.text, frozenset({Persona.PLAIN})) for task in tasks])
+
+    def _sample(self, numbers: range) -> None:
+        tasks = [task for number in numbers for task in self._repeated(number)]
+        rows, texts = decode(self.model, self._inputs(tasks), self.run.schedule.seed + numbers[0], top_k=0)
         attempts = [
-            Attempt(Passage(job.source, job.prompt.restore(text or "") or "", job.context), reference)
-            for (job, reference), text in zip(repeated, texts, strict=True)
+            Attempt(pair.source, pair.context, prompt.restore(text or "") or "", pair.rewrites.get(Persona.PLAIN))
+            for (pair, prompt), text in zip(tasks, texts, strict=True)
         ]
-        with torch.autocast(run.accelerator.device.type, enabled=False):
-            parts = reward(attempts)
-        labels = model.padded(rows, _IGNORED)
+        with torch.autocast(self.run.accelerator.device.type, enabled=False):
+            parts = self.reward(attempts)
+        ends = accumulate((len(self._repeated(number)) for number in numbers), initial=0)
+        for number, (start, end) in zip(numbers, pairwise(ends), strict=True):
+            self.sampled[number] = rows[start:end], {name: part[start:end] for name, part in parts.items()}
+
+    def __call__(self, upcoming: range) -> Losses:
+        if (number := upcoming[0]) not in self.sampled:
+            self._sample(upcoming[: self.settings.rollout])
+        rows, parts = self.sampled.pop(number)
+        inputs, labels = self._inputs(self._repeated(number)), self.model.padded(rows, _IGNORED)
         with torch.no_grad():
-            before = functional_call(model, supervised, (*inputs, labels)).logits
-        rewards = parts["reward"].view(len(batch), -1).to(labels.device)
-        found = policy_loss(model(*inputs, labels).logits, before, labels, rewards, settings.beta)
+            before = functional_call(self.model, self.supervised, (*inputs, labels)).logits
+        rewards = parts["reward"].view(-1, self.settings.samples).to(labels.device)
+        found = policy_loss(self.model(*inputs, labels).logits, before, labels, rewards, self.settings.beta)
         return found | {name: part.mean() for name, part in parts.items()}
 
-    def batched(held_out: bool) -> list[list[Task]]:
-        chosen = [
-            task
-            for task in tasks
-            if task[0].needs_model and is_held_out(task[0].source, recipe.data.held_out) == held_out
-        ]
-        return batch_by_length(chosen, lambda task: len(task[0].prompt.text), recipe.schedule.batch_size, rng)
 
-    batches = [batch for _ in range(recipe.schedule.epochs) for batch in batched(False)]
-    fit(model, losses, batches, batched(True), run, watched="reward")
+def train_reinforcement(recipe: ReinforcementRecipe) -> None:
+    rng = random.Random(recipe.schedule.seed)
+    tasks = _gather_tasks(recipe, rng)
+
+    def batched(held_out: bool) -> list[list[Task]]:
+        chosen = [task for task in tasks if is_held_out(task.pair.source, recipe.data.held_out) == held_out]
+        return batch_by_length(chosen, lambda task: len(task.prompt.text), recipe.schedule.batch_size, rng)
+
+    def turns(start: int, end: int) -> list[range]:
+        return [range(number, end) for number in range(start, end)]
+
+    training, validation = [batch for _ in range(recipe.schedule.epochs) for batch in batched(False)], batched(True)
+    run = start_run(recipe, tasks)
+    model = storage.load(ModelFolder(recipe.start_from))
+    losses = PolicyLoss(model, training + validation, recipe, run)
+    fit(model, losses, turns(0, len(training)), turns(len(training), len(losses.batches)), run, watched="reward")
     storage.save(model, ModelFolder(recipe.output))

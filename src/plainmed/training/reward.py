@@ -1,69 +1,55 @@
 """The four-part reward (Eq. 3)."""
 
+import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
-import numpy as np
 import torch
 
 from plainmed.corpus.encoders import SentenceEncoder
-from plainmed.evaluation import sari
-from plainmed.facts.verdict import Judge, Passage, Strictness
+from plainmed.facts.verdict import Strictness, risks
 from plainmed.model import storage
-from plainmed.runtime.folder import ModelFolder
-from plainmed.simplify.simplifier import shipped_verifier
-from plainmed.text.glossary import Glossary
-from plainmed.text.readability import count
+from plainmed.runtime.folder import VERIFIER, ModelFolder
+from plainmed.training.attempts import Attempt, Marks, mark
+from plainmed.training.judging import verifier_on
 from plainmed.training.recipe import Reinforcement
-
-_TARGET_GRADE = 6
-_GRADES_THAT_COUNT = 2  # without a cap, the policy wins by writing stubs
-
-
-class Attempt(NamedTuple):
-    passage: Passage  # its rewrite is empty if the model gave no whole one
-    reference: str | None
-
-
-def readability_reward(text: str) -> float:
-    return min(max(0.0, _TARGET_GRADE - count(text).grade), _GRADES_THAT_COUNT) / _GRADES_THAT_COUNT
-
-
-def _sari_reward(attempt: Attempt) -> float:
-    if attempt.reference is None:
-        return 0.0
-    return float(
-        sari.pooled_scores(np.array(sari.pooled_statistics(*attempt.passage[:2], [attempt.reference]))).mean() / 100
-    )
+from plainmed.training.workers import spread
 
 
 class Reward:
-    def __init__(self, settings: Reinforcement) -> None:
-        self.settings = settings
-        self.judge = Judge(Glossary(), shipped_verifier())
+    def __init__(self, settings: Reinforcement, device: torch.device, workers: int = 1) -> None:
+        self.settings, self.workers = settings, workers
+        self.verifier = verifier_on(device, ModelFolder(settings.verifier) if settings.verifier else VERIFIER)
         self.encode = SentenceEncoder(settings.cosine_model) if settings.cosine_model else None
-        self.discriminator = (
-            storage.load_discriminator(ModelFolder(settings.discriminator)) if settings.discriminator else None
-        )
+        self.discriminator = None
+        if settings.discriminator:
+            self.discriminator = storage.load_discriminator(ModelFolder(settings.discriminator)).to(device)
 
-    def _faithfulness(self, passages: Sequence[Passage]) -> list[float]:
-        if self.encode is None:
-            return [float(not findings) for findings in self.judge.judge(passages, Strictness.GATE)]
-        vectors = self.encode([text for passage in passages for text in passage[:2]])
-        return [float(ours @ theirs) for ours, theirs in zip(vectors[::2], vectors[1::2], strict=True)]
+    def _faithfulness(self, attempts: Sequence[Attempt], marks: Sequence[Marks]) -> torch.Tensor:
+        """1 for a pass. A failure earns less than half, and less the surer it is, so that near misses teach too."""
+        if self.encode:
+            vectors = torch.tensor(self.encode([text for a in attempts for text in (a.source, a.rewrite)]))
+            return (vectors[::2] * vectors[1::2]).sum(1)
+        found = iter(risks([m.case for m in marks if m.case], self.verifier))
+        known = [math.inf if m.case is None or (risk := next(found)) is None else risk for m in marks]
+        margins = self.verifier.calibration.thresholds[Strictness.GATE] - torch.tensor(known)
+        return torch.where(margins > 0, 1.0, (margins / 2).sigmoid())
 
     @torch.no_grad()
     def __call__(self, attempts: Sequence[Attempt]) -> dict[str, torch.Tensor]:
         """Each part from 0 to 1, and their weighted sum as "reward"."""
-        texts = [attempt.passage.rewrite for attempt in attempts]
+        texts, weights = [attempt.rewrite for attempt in attempts], self.settings.weights
+        marks = spread(mark, attempts, self.workers)
         parts = {
-            "sari": torch.tensor([_sari_reward(attempt) for attempt in attempts]),
-            "readability": torch.tensor([readability_reward(text) for text in texts]),
-            "faithfulness": torch.tensor(self._faithfulness([attempt.passage for attempt in attempts])),
-            "preference": self.discriminator(texts).sigmoid() if self.discriminator else torch.zeros(len(texts)),
+            name: torch.tensor([getattr(m, name) for m in marks]) for name in ("sari", "readability", "familiarity")
         }
+        parts["preference"] = (
+            self.discriminator(texts).sigmoid().cpu() if self.discriminator else torch.zeros(len(texts))
+        )
         parts = {name: part * torch.tensor([bool(text) for text in texts]) for name, part in parts.items()}
-        weighted = {name: getattr(self.settings.weights, name) * part for name, part in parts.items()}
+        style = torch.stack([getattr(weights, name) * part for name, part in parts.items()]).sum(0)
+        if not weights.faithfulness:
+            return parts | {"reward": style}
+        faithfulness = self._faithfulness(attempts, marks)
         # A rewrite that fails the check earns nothing for its style, so it never outscores one that passes.
-        counted = parts["faithfulness"] if self.encode is None else 1.0
-        return parts | {"reward": counted * torch.stack(list(weighted.values())).sum(0)}
+        counted = 1.0 if self.encode else faithfulness == 1
+        return parts | {"faithfulness": faithfulness, "reward": weights.faithfulness * faithfulness + counted * style}

@@ -4,15 +4,14 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from plainmed.corpus.public import read_plaba, read_senior_articles
+from plainmed.corpus.public import read_plaba, read_senior_articles, read_simpledc
 from plainmed.corpus.splits import fingerprint
 from plainmed.runtime.persona import Persona
 from plainmed.text.sentences import split_sentences
 from plainmed.training.pairs import Pair, read_pairs
-from plainmed.training.recipe import Data
+from plainmed.training.recipe import Data, PublicData
 
 _LEFT_OUT_OF_NOTES = frozenset({"a", "an", "the", "is", "are", "there", "your"})
-_LONGEST = 260  # characters; longer ones cost much and are unlike notes
 
 
 def _article_pairs(folder: Path) -> Iterator[Pair]:
@@ -26,12 +25,26 @@ def _article_pairs(folder: Path) -> Iterator[Pair]:
                 yield Pair(note, "", (), {Persona.PLAIN: f"{first} {second}"})
 
 
+def public_pairs(data: PublicData) -> list[Pair]:
+    pairs = []
+    for read, folder in ((read_plaba, data.plaba), (read_simpledc, data.simpledc)):
+        if folder:
+            tested = {fingerprint(source) for source, _ in read(folder, "test")}
+            pairs += [
+                Pair(source, "", (), {Persona.PLAIN: plain})
+                for source, versions in read(folder, "train")
+                for plain in versions
+                if fingerprint(source) not in tested and len(plain) <= data.longest
+            ]
+    return pairs
+
+
 def gather_pairs(data: Data, rng: random.Random) -> list[Pair]:
-    public: list[Pair] = []
-    if data.plaba:
-        public += [Pair(source, "", (), {Persona.PLAIN: plain[0]}) for source, plain in read_plaba(data.plaba, "train")]
+    pairs = read_pairs(data.pairs)
     if data.articles:
-        public += _article_pairs(data.articles)
-    pairs = read_pairs(data.pairs) + [pair for pair in public if len(pair.rewrites[Persona.PLAIN]) <= _LONGEST]
-    pairs = list({(fingerprint(pair.source), pair.context, pair.terms): pair for pair in pairs}.values())
+        pairs += [pair for pair in _article_pairs(data.articles) if len(pair.rewrites[Persona.PLAIN]) <= data.longest]
+    pairs = [
+        *{(fingerprint(pair.source), pair.context, pair.terms): pair for pair in pairs}.values(),
+        *public_pairs(data),
+    ]
     return rng.sample(pairs, data.limit) if data.limit and data.limit < len(pairs) else pairs

@@ -3,10 +3,12 @@
 import random
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
 import torch
+from rapidfuzz.distance import Indel
 from torch import Tensor
 from torch.nn.functional import cross_entropy, smooth_l1_loss
 
@@ -15,11 +17,12 @@ from plainmed.model import storage
 from plainmed.model.coherence import NextSentenceJudge, coherence_loss
 from plainmed.model.gensim import Gensim, part_of
 from plainmed.runtime.folder import ModelFolder
-from plainmed.text.complexity import measure
+from plainmed.training.examples import Example, make_examples
 from plainmed.training.loop import Losses, batch_by_length, fit, start_run
-from plainmed.training.pairs import Example, Pair, make_example
-from plainmed.training.recipe import Coherence, Recipe
+from plainmed.training.pairs import Pair
+from plainmed.training.recipe import Recipe
 from plainmed.training.sources import gather_pairs
+from plainmed.training.workers import spread
 
 _IGNORED = -100
 # Of grade, word frequency and depth, to put them on one scale.
@@ -33,21 +36,32 @@ class _Sentence(NamedTuple):
 
 
 class SupervisedLoss:
-    def __init__(self, model: Gensim, coherence: Coherence, gate_weight: float, device: torch.device) -> None:
-        self.model, self.coherence, self.gate_weight, self.device = model, coherence, gate_weight, device
-        self.judge = NextSentenceJudge(coherence.judge, device) if coherence.weight else None
+    def __init__(self, model: Gensim, recipe: Recipe, device: torch.device) -> None:
+        self.model, self.coherence, self.device = model, recipe.coherence, device
+        self.gate_weight, self.edit_weight = recipe.gate_predictors, recipe.edit_weight
+        self.judge = NextSentenceJudge(self.coherence.judge, device) if self.coherence.weight else None
+
+    def _edits(self, batch: Sequence[Example], targets: list[list[int]]) -> Tensor:
+        """1 for each token that is new, or that follows a deletion."""
+        sources = self.model.tokenizer([example.source for example in batch])["input_ids"]
+        edits = [{edit.dest_pos for edit in Indel.editops(*pair)} for pair in zip(sources, targets, strict=True)]
+        rows = [[place in found for place in range(len(row))] for found, row in zip(edits, targets, strict=True)]
+        return self.model.padded(rows, 0).float()
 
     def __call__(self, batch: Sequence[Example]) -> Losses:
         model = self.model
         targets = model.tokenizer([example.target for example in batch], return_offsets_mapping=True)
         labels = model.padded(targets["input_ids"], _IGNORED)
         logits, states, complexity = model(*model.inputs([(e.prompt, e.personas) for e in batch]), labels)
-        entropy = cross_entropy(logits.flatten(0, 1), labels.flatten(), ignore_index=_IGNORED)
-        losses = {"loss": entropy}
+        entropies = cross_entropy(logits.flatten(0, 1), labels.flatten(), ignore_index=_IGNORED, reduction="none")
+        weights = (labels != _IGNORED).float()
+        if self.edit_weight != 1:
+            weights += (self.edit_weight - 1) * self._edits(batch, targets["input_ids"])
+        losses = {"loss": (entropies * weights.flatten()).sum() / weights.sum()}
         if (coherence := self._coherence(batch, targets["offset_mapping"], states.float())) is not None:
             losses |= {"loss": losses["loss"] + self.coherence.weight * coherence, "coherence": coherence}
         if complexity is not None and self.gate_weight:
-            measured = (torch.tensor([measure(example.source) for example in batch]) - _TYPICAL) / _SPREAD
+            measured = (torch.tensor([example.complexity for example in batch]) - _TYPICAL) / _SPREAD
             error = smooth_l1_loss(complexity.float(), measured.to(self.device))
             losses |= {"loss": losses["loss"] + self.gate_weight * error, "gate predictors": error}
         return losses
@@ -73,9 +87,13 @@ class SupervisedLoss:
         return coherence_loss(means[0], means[1], means[2], weights, self.coherence.margin)
 
 
-def _batches(pairs: Sequence[Pair], recipe: Recipe, rng: random.Random) -> list[list[Example]]:
-    examples = [example for pair in pairs if (example := make_example(pair, rng, recipe.data.hint_dropout))]
-    return batch_by_length(examples, lambda e: (len(e.target) // 16, len(e.prompt)), recipe.schedule.batch_size, rng)
+def _batches(pairs: Sequence[Pair], recipe: Recipe, epochs: int, rng: random.Random) -> list[list[Example]]:
+    schedule, batches = recipe.schedule, []
+    made = spread(partial(make_examples, data=recipe.data, epochs=epochs, seed=schedule.seed), pairs, schedule.workers)
+    for epoch in zip(*made, strict=True):
+        examples = [example for example in epoch if example]
+        batches += batch_by_length(examples, lambda e: (len(e.target) // 16, len(e.prompt)), schedule.batch_size, rng)
+    return batches
 
 
 def train_supervised(recipe: Recipe) -> Gensim:
@@ -83,13 +101,13 @@ def train_supervised(recipe: Recipe) -> Gensim:
     pairs = gather_pairs(recipe.data, rng)
     held_out = [pair for pair in pairs if is_held_out(pair.source, recipe.data.held_out)]
     training = [pair for pair in pairs if not is_held_out(pair.source, recipe.data.held_out)]
-    validation = _batches(held_out, recipe, rng)
-    batches = [batch for _ in range(recipe.schedule.epochs) for batch in _batches(training, recipe, rng)]
+    validation = _batches(held_out, recipe, 1, rng)
+    batches = _batches(training, recipe, recipe.schedule.epochs, rng)
     run = start_run(recipe, pairs)
     model = Gensim(recipe.model)
     if recipe.start_from:
         storage.load_adapters(model, ModelFolder(recipe.start_from))
-    losses = SupervisedLoss(model, recipe.coherence, recipe.gate_predictors, run.accelerator.device)
+    losses = SupervisedLoss(model, recipe, run.accelerator.device)
     resting = {name for name in storage.trained_tensors(model) if part_of(name) not in recipe.trains}
     fit(model, losses, batches, validation, run, resting)
     storage.save(model, ModelFolder(recipe.output))

@@ -1,0 +1,51 @@
+"""The parts of the reward that need no model."""
+
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from plainmed.evaluation import sari
+from plainmed.facts.verdict import Case, Judge, Passage, Strictness
+from plainmed.simplify.form import usable_variants
+from plainmed.simplify.jobs import Job
+from plainmed.text.glossary import Glossary
+from plainmed.text.readability import count, words_of
+from plainmed.text.words import zipf
+
+_TARGET_GRADE = 6
+_GRADES_THAT_COUNT = 2  # without a cap, the policy wins by writing stubs
+_COMMONEST_ZIPF = 8
+
+
+class Attempt(NamedTuple):
+    source: str
+    context: str
+    rewrite: str  # empty if the model gave no whole one
+    reference: str | None
+
+
+class Marks(NamedTuple):
+    sari: float
+    readability: float
+    familiarity: float
+    case: Case | None  # None if the pipeline would turn it down for its form
+
+
+def job_of(source: str, context: str) -> Job:
+    return Job(source, (context,) if context else (), Glossary())
+
+
+def readability_reward(text: str) -> float:
+    return min(max(0.0, _TARGET_GRADE - count(text).grade), _GRADES_THAT_COUNT) / _GRADES_THAT_COUNT
+
+
+def mark(attempt: Attempt) -> Marks:
+    source, context, rewrite, reference = attempt
+    job, score = job_of(source, context), 0.0
+    if reference is not None:
+        score = float(sari.pooled_scores(np.array(sari.pooled_statistics(source, rewrite, [reference]))).mean() / 100)
+    familiarity = fmean([zipf(word.lower()) for word in words_of(rewrite)] or [0.0]) / _COMMONEST_ZIPF
+    is_usable = rewrite in usable_variants(job, rewrite)
+    case = Judge(job.glossary).examine(Passage(source, rewrite, context), Strictness.GATE) if is_usable else None
+    return Marks(score, readability_reward(rewrite), familiarity, case)

@@ -1,0 +1,51 @@
+"""Labelled rewrites, as the rules and the verifier see them."""
+
+import random
+from dataclasses import dataclass
+
+from plainmed.facts.findings import Finding
+from plainmed.facts.verdict import FINAL, Judge, Passage, Strictness
+from plainmed.facts.verifier_input import verifier_input
+from plainmed.runtime.persona import Persona
+from plainmed.text.glossary import Glossary
+from plainmed.training.corruptions import corrupt
+from plainmed.training.pairs import read_pairs, read_records
+from plainmed.training.recipe import Labels
+from plainmed.training.workers import spread
+
+
+@dataclass(frozen=True)
+class Labelled:
+    source: str
+    faithful: bool
+    sets: Strictness | None  # the threshold that it helps to set
+    findings: list[Finding]
+    texts: tuple[str, str]
+    surprise: float | None
+
+    def is_decided(self, strictness: Strictness) -> bool:
+        return any(finding.rule in FINAL[strictness] for finding in self.findings)
+
+
+def _labelled(row: tuple[Passage, bool, Strictness | None]) -> Labelled:
+    (passage, faithful, sets), judge = row, Judge(Glossary())
+    findings = judge.differences(passage)
+    texts = verifier_input(*passage[:3], findings, judge.glossary)
+    return Labelled(passage.source, faithful, sets, findings, texts, passage.surprise)
+
+
+def gather_labels(data: Labels, rng: random.Random, workers: int) -> list[Labelled]:
+    rows: list[tuple[Passage, bool, Strictness | None]] = [
+        (
+            Passage(record["source"], record["rewrite"], record.get("context", ""), None, record.get("surprise")),
+            record["faithful"],
+            sets,
+        )
+        for patterns, sets in ((data.rewrites, Strictness.CHECK), (data.candidates, Strictness.GATE))
+        for record in read_records(patterns, ("source", "rewrite", "faithful"))
+    ]
+    pairs = read_pairs(data.pairs)
+    for pair in rng.sample(pairs, min(len(pairs), data.pair_limit)):
+        rows.append((Passage(pair.source, pair.rewrites[Persona.PLAIN], pair.context), True, None))
+        rows.append((Passage(pair.source, corrupt(pair, pairs, rng)[1], pair.context), False, None))
+    return spread(_labelled, rows, workers)
