@@ -1,4 +1,4 @@
-"""The parts of the reward that need no model."""
+"""What the policy is asked, and the parts of its reward that need no model."""
 
 from statistics import fmean
 from typing import NamedTuple
@@ -7,15 +7,22 @@ import numpy as np
 
 from plainmed.evaluation import sari
 from plainmed.facts.verdict import Case, Judge, Passage, Strictness
+from plainmed.runtime.prompt import Prompt
 from plainmed.simplify.form import usable_variants
 from plainmed.simplify.jobs import Job
 from plainmed.text.glossary import Glossary
 from plainmed.text.readability import count, words_of
 from plainmed.text.words import zipf
+from plainmed.training.pairs import Pair
 
 _TARGET_GRADE = 6
 _GRADES_THAT_COUNT = 2  # without a cap, the policy wins by writing stubs
 _COMMONEST_ZIPF = 8
+
+
+class Task(NamedTuple):
+    pair: Pair  # it may have no rewrite
+    prompt: Prompt
 
 
 class Attempt(NamedTuple):
@@ -32,8 +39,13 @@ class Marks(NamedTuple):
     case: Case | None  # None if the pipeline would turn it down for its form
 
 
-def job_of(source: str, context: str) -> Job:
+def _job(source: str, context: str) -> Job:
     return Job(source, (context,) if context else (), Glossary())
+
+
+def task_of(pair: Pair) -> Task | None:
+    job = _job(pair.source, pair.context)
+    return Task(pair, job.prompt) if job.needs_model else None
 
 
 def readability_reward(text: str) -> float:
@@ -42,7 +54,7 @@ def readability_reward(text: str) -> float:
 
 def mark(attempt: Attempt) -> Marks:
     source, context, rewrite, reference = attempt
-    job, score = job_of(source, context), 0.0
+    job, score = _job(source, context), 0.0
     if reference is not None:
         score = float(sari.pooled_scores(np.array(sari.pooled_statistics(source, rewrite, [reference]))).mean() / 100)
     familiarity = fmean([zipf(word.lower()) for word in words_of(rewrite)] or [0.0]) / _COMMONEST_ZIPF

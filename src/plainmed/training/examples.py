@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from plainmed.runtime.persona import Persona
-from plainmed.runtime.prompt import Hint, build_prompt
+from plainmed.runtime.prompt import Hint, Prompt, build_prompt
 from plainmed.text.complexity import Complexity, measure
 from plainmed.text.entries import Use
 from plainmed.text.glossary import Glossary
@@ -69,18 +69,13 @@ def _target(pair: Pair, rng: random.Random) -> tuple[str, frozenset[Persona]]:
     return text, frozenset({Persona.PLAIN, body, *closings})
 
 
-def _example(pair: Pair, text: str, hints: list[Hint], rewrite: str, personas: frozenset[Persona]) -> Example | None:
-    """None for one that would teach the model to drop or invent a copy-only word."""
-    prompt = build_prompt(text, hints, pair.context)
-    target = prompt.shield(write_out(rewrite).text)
-    explained = " ".join(text[start:end] for (start, end), _ in hints)
+def _is_lossy(prompt: Prompt, target: str, explained: str) -> bool:
+    """Whether it would teach the model to drop or invent a copy-only word."""
     for name, original in prompt.shielded.items():
         if name not in target and (name.startswith("Drug") or original not in explained):
-            return None
+            return True
     invented = build_prompt(re.sub(r"(Drug|Num|Name)\d+", "it", target), []).shielded.values()
-    if any(word.lower() not in prompt.text.lower() for word in invented):
-        return None
-    return Example(pair.source, prompt.text, target, personas, measure(pair.source))
+    return any(word.lower() not in prompt.text.lower() for word in invented)
 
 
 def _swap_numbers(texts: list[str], rng: random.Random) -> list[str]:
@@ -109,7 +104,15 @@ def make_examples(pair: Pair, data: Data, epochs: int, seed: int) -> list[Exampl
     """One for each epoch."""
     rng, text = random.Random(f"{seed} {pair.source}"), write_out(pair.source).text
     hints_for = cache(lambda rewrite: _with_glossary(_hints(text, pair.terms), text, pair, rewrite))
-    build = cache(lambda hints, rewrite, personas: _example(pair, text, list(hints), rewrite, personas))
+
+    @cache
+    def build(hints: tuple[Hint, ...], rewrite: str, personas: frozenset[Persona]) -> Example | None:
+        prompt = build_prompt(text, hints, pair.context)
+        target = prompt.shield(write_out(rewrite).text)
+        if not data.lossy and _is_lossy(prompt, target, " ".join(text[slice(*span)] for span, _ in hints)):
+            return None
+        return Example(pair.source, prompt.text, target, personas, measure(pair.source))
+
     examples = []
     for _ in range(epochs):
         rewrite, personas = _target(pair, rng)

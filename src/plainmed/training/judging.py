@@ -20,7 +20,10 @@ class TorchVerifier:
 
     @torch.no_grad()
     def scores(self, inputs: Sequence[tuple[str, str]]) -> list[float | None]:
-        waiting, scores = sorted(set(inputs), key=lambda texts: (sum(map(len, texts)), texts)), dict[tuple[str, str], float]()
+        waiting, scores = (
+            sorted(set(inputs), key=lambda texts: (sum(map(len, texts)), texts)),
+            dict[tuple[str, str], float](),
+        )
         for start in range(0, len(waiting), _BATCH):
             with torch.autocast(self.device.type, torch.bfloat16):
                 batch = waiting[start : start + _BATCH]

@@ -46,6 +46,7 @@ class Data(PublicData):
     limit: PositiveInt | None = None  # a seeded sample of this many pairs
     held_out: float = Field(0.02, ge=0, lt=1)
     hint_dropout: float = Field(0.03, ge=0, le=1)
+    lossy: bool = False  # also learn from pairs that drop or add a medicine, long number or name
     swaps: float = Field(0.0, ge=0, le=1)  # the share of examples that get other numbers and sides
 
 

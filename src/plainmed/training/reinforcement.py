@@ -3,7 +3,6 @@
 import random
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -15,21 +14,15 @@ from plainmed.model.generation import decode
 from plainmed.model.gensim import Gensim
 from plainmed.runtime.folder import ModelFolder
 from plainmed.runtime.persona import Persona
-from plainmed.runtime.prompt import Prompt
-from plainmed.training.attempts import Attempt, job_of
+from plainmed.training.attempts import Attempt, Task, task_of
 from plainmed.training.loop import Losses, Run, batch_by_length, fit, start_run
-from plainmed.training.pairs import Pair, read_pairs
+from plainmed.training.pairs import read_pairs
 from plainmed.training.recipe import ReinforcementRecipe
 from plainmed.training.reward import Reward
 from plainmed.training.sources import public_pairs
 from plainmed.training.workers import spread
 
 _IGNORED = -100
-
-
-class Task(NamedTuple):
-    pair: Pair  # it may have no rewrite
-    prompt: Prompt
 
 
 def policy_loss(logits: Tensor, supervised: Tensor, labels: Tensor, rewards: Tensor, beta: float) -> Losses:
@@ -41,15 +34,10 @@ def policy_loss(logits: Tensor, supervised: Tensor, labels: Tensor, rewards: Ten
     return {"loss": -(advantages * likelihood).mean() + beta * divergence, "KL": divergence}
 
 
-def _task(pair: Pair) -> Task | None:
-    job = job_of(pair.source, pair.context)
-    return Task(pair, job.prompt) if job.needs_model else None
-
-
 def _gather_tasks(recipe: ReinforcementRecipe, rng: random.Random) -> list[Task]:
     pairs = read_pairs(recipe.data.sources, ("source",)) + public_pairs(recipe.data)
     pairs = rng.sample(pairs, min(len(pairs), recipe.data.limit))
-    return [task for task in spread(_task, pairs, recipe.schedule.workers) if task]
+    return [task for task in spread(task_of, pairs, recipe.schedule.workers) if task]
 
 
 class PolicyLoss:

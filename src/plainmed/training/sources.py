@@ -7,7 +7,10 @@ from pathlib import Path
 from plainmed.corpus.public import read_plaba, read_senior_articles, read_simpledc
 from plainmed.corpus.splits import fingerprint
 from plainmed.runtime.persona import Persona
+from plainmed.text.entries import Use
+from plainmed.text.glossary import Glossary
 from plainmed.text.sentences import split_sentences
+from plainmed.text.shorthand import write_out
 from plainmed.training.pairs import Pair, read_pairs
 from plainmed.training.recipe import Data, PublicData
 
@@ -25,13 +28,18 @@ def _article_pairs(folder: Path) -> Iterator[Pair]:
                 yield Pair(note, "", (), {Persona.PLAIN: f"{first} {second}"})
 
 
+def _glossary_terms(source: str) -> tuple[tuple[str, str], ...]:
+    terms = Glossary().find(write_out(source).text)
+    return tuple((term.text, term.meaning) for term in terms if term.use != Use.AMBIGUOUS)
+
+
 def public_pairs(data: PublicData) -> list[Pair]:
     pairs = []
     for read, folder in ((read_plaba, data.plaba), (read_simpledc, data.simpledc)):
         if folder:
             tested = {fingerprint(source) for source, _ in read(folder, "test")}
             pairs += [
-                Pair(source, "", (), {Persona.PLAIN: plain})
+                Pair(source, "", _glossary_terms(source), {Persona.PLAIN: plain})
                 for source, versions in read(folder, "train")
                 for plain in versions
                 if fingerprint(source) not in tested and len(plain) <= data.longest
