@@ -46,6 +46,7 @@ def tiny(tmp_path_factory, pairs_file):
     deberta = {
         "relative_attention": True,
         "position_buckets": 16,
+        "share_att_key": True,
         "pos_att_type": ["p2c", "c2p"],
         "pooler_hidden_size": 32,
     }

@@ -10,6 +10,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from plainmed.errors import InputError
 from plainmed.model.backbones import add_adapters, layers_of
 from plainmed.model.config import VerifierConfig
+from plainmed.model.distances import use_near_distances
 from plainmed.runtime.verifier import MAX_TOKENS
 
 
@@ -19,13 +20,14 @@ class FactVerifier(nn.Module):
         self.config = config
         self.tokenizer: Any = AutoTokenizer.from_pretrained(config.backbone, revision=config.revision)
         self.backbone: Any = AutoModelForSequenceClassification.from_pretrained(
-            config.backbone, revision=config.revision
+            config.backbone, revision=config.revision, dtype=torch.float32  # adapters overflow in a stored fp16
         )
         labels = {name.lower(): int(number) for number, name in self.backbone.config.id2label.items()}
         if "entailment" not in labels:
             raise InputError(f"A verifier starts from an entailment model, and {config.backbone} has no such label.")
         self.entailment = labels.pop("entailment")
         self.others = sorted(labels.values())
+        use_near_distances(self.backbone)
         add_adapters(self, layers_of(self.backbone.base_model), config.rank)
         self.head = nn.Linear(1, 1)
         nn.init.constant_(self.head.weight, 0.5)  # the published model is far too sure of itself on our task

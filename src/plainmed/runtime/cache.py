@@ -19,7 +19,7 @@ from plainmed.runtime.folder import ModelFolder
 from plainmed.runtime.hub import backbone_file
 
 Precision = Literal["int8", "fp32"]
-_BUILD_VERSION = 3
+_BUILD_VERSION = 4
 _MANIFEST = "manifest.json"
 
 

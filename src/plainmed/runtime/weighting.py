@@ -84,6 +84,9 @@ def fill_graph(graph_file: Path, backbone_file: Path, adapters_file: Path, *, qu
     origins = {tensor.name: json.loads(tensor.doc_string) for tensor in graph.initializer if tensor.doc_string}
     with safe_open(backbone_file, "np") as backbone, safe_open(adapters_file, "np") as adapters:
         for node in graph.node:
+            if node.op_type == "Transpose" and (origin := origins.get(node.input[0])):  # a weight that is used twice
+                origins[node.output[0]] = origin | {"transpose": not origin.get("transpose")}
+                continue
             weights = {name: _weight(origins[name], backbone, adapters) for name in node.input if name in origins}
             # Fusion is nearly the identity, and int8 would round away all that it has learned.
             large = [
