@@ -52,7 +52,7 @@ def test_the_policy_moves_toward_its_reward(tiny, pairs_file, tmp_path, monkeypa
         schedule = {{batch_size = 1, epochs = 2, learning_rate = 0.02}}""")
     drawn = []
 
-    def first_token(model, inputs, seed, top_k):
+    def first_token(model, inputs, seed, longest, **sampling):
         labels = torch.zeros(len(inputs[0]), 1, dtype=torch.long)
         drawn[:] = torch.distributions.Categorical(logits=model(*inputs, labels).logits[:, 0]).sample().tolist()
         return [[token] for token in drawn], [""] * len(drawn)

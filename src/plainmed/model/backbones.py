@@ -1,9 +1,11 @@
 """Where each family of backbones keeps the modules that GENSIM attaches to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from peft import LoraConfig, inject_adapter_in_model
+from peft.tuners.lora import Linear as LoraLinear
 from torch import nn
 from transformers.activations import NewGELUActivation
 
@@ -34,6 +36,22 @@ def add_adapters(model: nn.Module, layers: Iterable[nn.Module], rank: int) -> No
     linears = {module for layer in layers for module in layer.modules() if isinstance(module, nn.Linear)}
     targets = [name for name, module in model.named_modules() if module in linears]
     inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=rank, target_modules=targets), model)
+
+
+@contextmanager
+def merged_adapters(model: nn.Module) -> Iterator[None]:
+    """While open, each adapted layer is one matrix, which decodes faster."""
+    adapted = {name: module for name, module in model.named_modules() if isinstance(module, LoraLinear)}
+    for name, module in adapted.items():
+        base: Any = module.get_base_layer()
+        merged = nn.Linear(base.in_features, base.out_features, device="meta")
+        merged.weight, merged.bias = nn.Parameter(base.weight + module.get_delta_weight("default"), False), base.bias
+        model.set_submodule(name, merged)
+    try:
+        yield
+    finally:
+        for name, module in adapted.items():
+            model.set_submodule(name, module)
 
 
 def fuse_activations(model: nn.Module) -> None:

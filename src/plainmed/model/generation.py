@@ -13,20 +13,20 @@ from plainmed.runtime.generator import MAX_INPUT_TOKENS, Request
 
 @torch.no_grad()
 def decode(
-    model: Gensim, inputs: tuple[Tensor, Tensor, Tensor], seed: int | None, top_k: int
+    model: Gensim, inputs: tuple[Tensor, Tensor, Tensor], seed: int | None, longest: int, **sampling: float
 ) -> tuple[list[list[int]], list[str | None]]:
-    """Each row's tokens, and its text if it came to an end. Greedy without a seed; a top_k of 0 is no limit."""
+    """Each row's tokens, and its text if it came to an end. Greedy without a seed."""
     ids, mask, personas = inputs
     with torch.random.fork_rng(), model.speaking_as(personas):
         torch.manual_seed(seed or 0)
         outputs = model.backbone.generate(
             encoder_outputs=BaseModelOutput(model.encode(ids, mask)),
             attention_mask=mask,
-            max_new_tokens=2 * ids.shape[1] + 40,
+            max_new_tokens=longest,
             num_beams=1,
             no_repeat_ngram_size=0,
             forced_eos_token_id=None,
-            **({"do_sample": False} if seed is None else {"do_sample": True, "top_k": top_k}),
+            **({"do_sample": False} if seed is None else {"do_sample": True, **sampling}),
         )
     end = model.tokenizer.eos_token_id
     rows = [row[: row.index(end) + 1] if end in row else row for row in outputs[:, 1:].tolist()]
@@ -47,6 +47,7 @@ class TorchGenerator:
             for start in range(0, len(waiting), self.batch_size):
                 batch = waiting[start : start + self.batch_size]
                 inputs = self.model.inputs([(request.prompt.text, request.personas) for request in batch])
-                for request, text in zip(batch, decode(self.model, inputs, attempt or None, top_k=4)[1], strict=True):
+                found = decode(self.model, inputs, attempt or None, 2 * inputs[0].shape[1] + 40, top_k=4)[1]
+                for request, text in zip(batch, found, strict=True):
                     texts[request] = text and request.prompt.restore(text)
         return [texts.get(request) for request in requests]

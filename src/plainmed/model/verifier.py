@@ -20,7 +20,9 @@ class FactVerifier(nn.Module):
         self.config = config
         self.tokenizer: Any = AutoTokenizer.from_pretrained(config.backbone, revision=config.revision)
         self.backbone: Any = AutoModelForSequenceClassification.from_pretrained(
-            config.backbone, revision=config.revision, dtype=torch.float32  # adapters overflow in a stored fp16
+            config.backbone,
+            revision=config.revision,
+            dtype=torch.float32,  # adapters overflow in a stored fp16
         )
         labels = {name.lower(): int(number) for number, name in self.backbone.config.id2label.items()}
         if "entailment" not in labels:

@@ -19,6 +19,7 @@ _PLACEHOLDER = re.compile(r"(?:Drug|Num|Name)\d+")
 _LONG_NUMBER = re.compile(r"(?<![\w.])(?:\d+(?:[.,/:-]\d+)+|\d{4,}|\.\d+)")
 _CODE_OR_SYMBOL = re.compile(r"\b[A-Za-z]+\d\w*(?:[-/][A-Z]?\d+)*|[\w]*[^A-Za-z0-9 .,;:!?'\"()%/+=&#*$@-]+[\w]*")
 _TYPOGRAPHY = str.maketrans("‘’“”–—\n\t\xa0", "''\"\"--   ")
+_ARROW, _TYPED_ARROW = "→", "->"  # it carries meaning, so the model reads it
 _UNKNOWN_WORD = 1.6
 _CONTEXT_WORDS = 12
 
@@ -47,7 +48,7 @@ class Prompt:
 
     def shield(self, target: str) -> str:
         """A training target with the same placeholders as the input."""
-        target = target.translate(_TYPOGRAPHY)
+        target = target.translate(_TYPOGRAPHY).replace(_ARROW, _TYPED_ARROW)
         if not self.shielded:
             return target
         names = {original.lower(): name for name, original in self.shielded.items()}
@@ -62,7 +63,7 @@ def _copy_only(text: str, hints: Sequence[Hint]) -> list[tuple[Span, str]]:
         ((tokens[start].start, tokens[end - 1].end), "Drug")
         for start, end in find_medicines([token.key for token in tokens])
     ]
-    found += [(match.span(), "Name") for match in _CODE_OR_SYMBOL.finditer(text)]
+    found += [(match.span(), "Name") for match in _CODE_OR_SYMBOL.finditer(text.replace(_ARROW, " "))]
     found += [(match.span(), "Num") for match in _LONG_NUMBER.finditer(text)]
     found += [
         ((token.start, token.end), "Name")
@@ -88,6 +89,7 @@ def build_prompt(text: str, hints: Sequence[Hint], context: str = "") -> Prompt:
         # A space keeps "Num1" apart from a unit that was written against it.
         edits.append(((start, end), names[original.lower()] + " " * text[end : end + 1].isalnum()))
         done = end
+    edits += [(match.span(), _TYPED_ARROW) for match in re.finditer(_ARROW, text)]
     heading = " ".join(re.findall(r"[a-z0-9'/-]+", context.lower())[:_CONTEXT_WORDS])
     hinted = edited(text, edits + [((end, end), f" [{meaning}]") for (_, end), meaning in hints])
     return Prompt((f"{heading} | " if heading else "") + hinted, shielded, capitalize(edited(text, [*hints, *edits])))

@@ -109,6 +109,8 @@ class Reinforcement(_Section):
     weights: RewardWeights = RewardWeights()
     beta: NonNegativeFloat = 0.05  # the weight of the KL penalty
     samples: int = Field(4, ge=2)  # for each source
+    temperature: PositiveFloat = 1.0  # lower keeps the samples near the greedy text, which is what readers get
+    longest: PositiveInt = 128  # tokens of a sample
     rollout: PositiveInt = 1  # batches sampled at once, which keeps a GPU busy
     verifier: Path | None = None  # None: the shipped one
     discriminator: Path | None = None

@@ -10,6 +10,7 @@ from torch.func import functional_call
 
 from plainmed.corpus.splits import is_held_out
 from plainmed.model import storage
+from plainmed.model.backbones import merged_adapters
 from plainmed.model.generation import decode
 from plainmed.model.gensim import Gensim
 from plainmed.runtime.folder import ModelFolder
@@ -58,7 +59,13 @@ class PolicyLoss:
 
     def _sample(self, numbers: range) -> None:
         tasks = [task for number in numbers for task in self._repeated(number)]
-        rows, texts = decode(self.model, self._inputs(tasks), self.run.schedule.seed + numbers[0], top_k=0)
+        seed, longest, temperature = (
+            self.run.schedule.seed + numbers[0],
+            self.settings.longest,
+            self.settings.temperature,
+        )
+        with merged_adapters(self.model):
+            rows, texts = decode(self.model, self._inputs(tasks), seed, longest, top_k=0, temperature=temperature)
         attempts = [
             Attempt(pair.source, pair.context, prompt.restore(text or "") or "", pair.rewrites.get(Persona.PLAIN))
             for (pair, prompt), text in zip(tasks, texts, strict=True)
@@ -77,7 +84,8 @@ class PolicyLoss:
         with torch.no_grad():
             before = functional_call(self.model, self.supervised, (*inputs, labels)).logits
         rewards = parts["reward"].view(-1, self.settings.samples).to(labels.device)
-        found = policy_loss(self.model(*inputs, labels).logits, before, labels, rewards, self.settings.beta)
+        now, before = (logits / self.settings.temperature for logits in (self.model(*inputs, labels).logits, before))
+        found = policy_loss(now, before, labels, rewards, self.settings.beta)
         return found | {name: part.mean() for name, part in parts.items()}
 
 

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 
 import torch
 
 from plainmed.corpus.encoders import SentenceEncoder
-from plainmed.facts.verdict import Strictness, risks
+from plainmed.facts.verdict import Strictness, Verifier, risks
 from plainmed.model import storage
 from plainmed.runtime.folder import VERIFIER, ModelFolder
 from plainmed.training.attempts import Attempt, Marks, mark
@@ -17,12 +18,15 @@ from plainmed.training.workers import spread
 
 class Reward:
     def __init__(self, settings: Reinforcement, device: torch.device, workers: int = 1) -> None:
-        self.settings, self.workers = settings, workers
-        self.verifier = verifier_on(device, ModelFolder(settings.verifier) if settings.verifier else VERIFIER)
+        self.settings, self.device, self.workers = settings, device, workers
         self.encode = SentenceEncoder(settings.cosine_model) if settings.cosine_model else None
         self.discriminator = None
         if settings.discriminator:
             self.discriminator = storage.load_discriminator(ModelFolder(settings.discriminator)).to(device)
+
+    @cached_property
+    def verifier(self) -> Verifier:
+        return verifier_on(self.device, ModelFolder(self.settings.verifier) if self.settings.verifier else VERIFIER)
 
     def _faithfulness(self, attempts: Sequence[Attempt], marks: Sequence[Marks]) -> torch.Tensor:
         """1 for a pass. A failure earns less than half, and less the surer it is, so that near misses teach too."""
