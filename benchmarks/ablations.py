@@ -2,13 +2,18 @@
 
 import tomllib
 
-from common import ROOT, options
+from common import ROOT, options, show_table
+from scoring import HEADER, chart, row_of, score, with_interval
 from systems import remembered, test_sets, torch_generator, unchecked
 
+from plainmed.facts.verdict import Judge, Passage, Strictness
+from plainmed.simplify.simplifier import shipped_verifier
+from plainmed.text.glossary import Glossary
 from plainmed.training.recipe import Recipe, ReinforcementRecipe
 from plainmed.training.reinforcement import train_reinforcement
 from plainmed.training.supervised import train_supervised
 
+TESTS = ("SimpleDC", "senior")
 RUNS = ROOT / "runs/ablations"
 # Each row's changes to the supervised recipe and to the reinforcement recipe. None is no reinforcement.
 VARIANTS = {
@@ -50,9 +55,19 @@ def outputs(name, sets):
             changes = {"start_from": start, "output": RUNS / name / "reinforced", "reinforcement": reinforcement}
             folder = trained(ReinforcementRecipe, train_reinforcement, "ablation-reinforcement.toml", changes)
         generator = torch_generator(folder)
-        return {key: unchecked(generator, sets[key]) for key in ("SimpleDC", "senior")}
+        return {key: unchecked(generator, sets[key]) for key in TESTS}
 
     return remembered(RUNS / f"{name}.json", compute)
+
+
+def passing(rows, texts):
+    """The share that differ from their source and pass."""
+    passages = [Passage(source, text) for (source, _), text in zip(rows, texts, strict=True) if text != source]
+    return f"{Judge(Glossary(), shipped_verifier()).judge(passages, Strictness.GATE).count([]) / len(rows):.0%}"
+
+
+def senior_cells(scores, texts, sets):
+    return with_interval(scores), f"{scores['baseline']['p']['sari']:.2f}", passing(sets["senior"], texts["senior"])
 
 
 def main():
@@ -61,6 +76,22 @@ def main():
     arguments = parser.parse_args()
     sets = test_sets(arguments.corpora)
     found = {name: outputs(name, sets) for name in arguments.only or [*VARIANTS, *CURVE]}
+    if arguments.only:
+        return
+    panels = {
+        test: {name: score(sets[test], found[name][test], found["full"][test]) for name in VARIANTS} for test in TESTS
+    }
+    rows = [
+        (*row_of(name, panels["SimpleDC"][name]), *senior_cells(panels["senior"][name], found[name], sets))
+        for name in VARIANTS
+    ]
+    show_table(("variant", *HEADER, "senior SARI", "p against full", "pass the gate"), rows)
+    curve = {name: score(sets["senior"], found[name]["senior"]) for name in CURVE}
+    show_table(
+        ("trained on", "senior SARI", "pass the gate"),
+        ((name, with_interval(curve[name]), passing(sets["senior"], found[name]["senior"])) for name in CURVE),
+    )
+    chart(panels, ROOT / "docs/ablations.png")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,13 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 
 
+class Silent:
+    """No model, which leaves the rule-based baseline."""
+
+    def generate(self, requests):
+        return [None] * len(requests)
+
+
 def options(description):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--corpora", type=Path, default=ROOT / "corpora", help="a folder of the public corpora")

@@ -7,7 +7,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from common import options, read_jsonl, read_notes, show_table
+from common import Silent, options, read_jsonl, read_notes, show_table
 
 from plainmed import Simplifier
 from plainmed.evaluation.report import evaluate
@@ -17,13 +17,6 @@ from plainmed.simplify.jobs import Job
 from plainmed.text.medicines import canonical_name, find_medicines
 from plainmed.text.readability import count
 from plainmed.text.words import keys
-
-
-class Silent:
-    """No model, which leaves the rule-based baseline."""
-
-    def generate(self, requests):
-        return [None] * len(requests)
 
 
 def sentence_row(name, cases, outputs, rewritten="-"):
