@@ -36,7 +36,7 @@ _FINAL_AT_THE_GATE = (
     _rules("regularity action condition certainty order time level amount person", "dropped changed")
     | _rules("instruction limit negation person action", "added")
     | _rules("shorthand name", "dropped")
-    | _rules("negation swapped meaning", "moved")
+    | _rules("swapped meaning", "moved")
     | _rules("number swapped", "doubtful")
 )
 FINAL = {Strictness.CHECK: _FINAL, Strictness.GATE: _FINAL | _FINAL_AT_THE_GATE}
