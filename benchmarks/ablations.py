@@ -1,4 +1,4 @@
-"""GENSIM's Table 6, and the learning curve: variants of a bart-base model, each trained at one budget."""
+"""GENSIM's Table 6: variants of a bart-base model, each trained at one budget."""
 
 import tomllib
 
@@ -15,22 +15,23 @@ from plainmed.training.supervised import train_supervised
 
 TESTS = ("SimpleDC", "senior")
 RUNS = ROOT / "runs/ablations"
-# Each row's changes to the supervised recipe and to the reinforcement recipe. None is no reinforcement.
-VARIANTS = {
-    "full": ({}, {}),
-    "domain encoder only": ({"model": {"streams": "domain"}}, {}),
-    "preference encoder only": ({"model": {"streams": "preference"}}, {}),
-    "no persona decoder": ({"model": {"persona_tokens": False, "persona_vectors": False}}, {}),
-    "no persona vectors": ({"model": {"persona_vectors": False}}, {}),
-    "no coherence loss": ({"coherence": {"weight": 0}}, {}),
-    "no reinforcement": ({}, None),
-    "no discriminator": ({}, {"weights": {"preference": 0}}),
-    "SARI and FKGL rewards only": ({}, {"weights": {"preference": 0, "faithfulness": 0}}),
-    "Zipf reward for the discriminator": ({}, {"weights": {"preference": 0, "familiarity": 0.3}}),
-    "cosine reward for the check": ({}, {"cosine_model": "sentence-transformers/all-MiniLM-L6-v2"}),
+# Changes to the supervised recipe. Each is compared with the first.
+PARTS = {
+    "full": {},
+    "domain encoder only": {"model": {"streams": "domain"}},
+    "preference encoder only": {"model": {"streams": "preference"}},
+    "no persona decoder": {"model": {"persona_tokens": False, "persona_vectors": False}},
+    "no persona vectors": {"model": {"persona_vectors": False}},
+    "no coherence loss": {"coherence": {"weight": 0}},
 }
-SIZES = (1500, 3000, 6000, 12000, 24000)
-CURVE = {f"{n} pairs": ({"data": {"pairs": ["data/pairs/*.jsonl"], "simpledc": None, "limit": n}}, None) for n in SIZES}
+# Changes to the reinforcement recipe, which branches from the full supervised model.
+REWARDS = {
+    "with reinforcement": {},
+    "no discriminator": {"weights": {"preference": 0}},
+    "SARI and FKGL rewards only": {"weights": {"preference": 0, "faithfulness": 0}},
+    "Zipf reward for the discriminator": {"weights": {"preference": 0, "familiarity": 0.3}},
+    "cosine reward for the check": {"cosine_model": "sentence-transformers/all-MiniLM-L6-v2"},
+}
 
 
 def merged(table, changes):
@@ -46,13 +47,11 @@ def trained(kind, train, file, changes):
 
 
 def outputs(name, sets):
-    supervised, reinforcement = (VARIANTS | CURVE)[name]
-
     def compute():
-        start = RUNS / (name if supervised else "full") / "supervised"  # the reward's variants share one start
-        folder = trained(Recipe, train_supervised, "ablation.toml", supervised | {"output": start})
-        if reinforcement is not None:
-            changes = {"start_from": start, "output": RUNS / name / "reinforced", "reinforcement": reinforcement}
+        start = RUNS / (name if name in PARTS else "full") / "supervised"
+        folder = trained(Recipe, train_supervised, "ablation.toml", PARTS.get(name, {}) | {"output": start})
+        if name in REWARDS:
+            changes = {"start_from": start, "output": RUNS / name / "reinforced", "reinforcement": REWARDS[name]}
             folder = trained(ReinforcementRecipe, train_reinforcement, "ablation-reinforcement.toml", changes)
         generator = torch_generator(folder)
         return {key: unchecked(generator, sets[key]) for key in TESTS}
@@ -66,31 +65,20 @@ def passing(rows, texts):
     return f"{Judge(Glossary(), shipped_verifier()).judge(passages, Strictness.GATE).count([]) / len(rows):.0%}"
 
 
-def senior_cells(scores, texts, sets):
-    return with_interval(scores), f"{scores['baseline']['p']['sari']:.2f}", passing(sets["senior"], texts["senior"])
-
-
 def main():
-    parser = options(__doc__)
-    parser.add_argument("--only", nargs="+", choices=[*VARIANTS, *CURVE], help="train these, and print nothing")
-    arguments = parser.parse_args()
-    sets = test_sets(arguments.corpora)
-    found = {name: outputs(name, sets) for name in arguments.only or [*VARIANTS, *CURVE]}
-    if arguments.only:
-        return
+    sets = test_sets(options(__doc__).parse_args().corpora)
+    found = {name: outputs(name, sets) for name in PARTS | REWARDS}
     panels = {
-        test: {name: score(sets[test], found[name][test], found["full"][test]) for name in VARIANTS} for test in TESTS
+        test: {name: score(sets[test], texts[test], found["full"][test]) for name, texts in found.items()}
+        for test in TESTS
     }
-    rows = [
-        (*row_of(name, panels["SimpleDC"][name]), *senior_cells(panels["senior"][name], found[name], sets))
-        for name in VARIANTS
-    ]
-    show_table(("variant", *HEADER, "senior SARI", "p against full", "pass the gate"), rows)
-    curve = {name: score(sets["senior"], found[name]["senior"]) for name in CURVE}
-    show_table(
-        ("trained on", "senior SARI", "pass the gate"),
-        ((name, with_interval(curve[name]), passing(sets["senior"], found[name]["senior"])) for name in CURVE),
-    )
+
+    def row(name):
+        senior, texts = panels["senior"][name], found[name]["senior"]
+        cells = with_interval(senior), f"{senior['baseline']['p']['sari']:.2f}", passing(sets["senior"], texts)
+        return *row_of(name, panels["SimpleDC"][name]), *cells
+
+    show_table(("on SimpleDC", *HEADER, "senior SARI", "its p against full", "senior, pass the gate"), map(row, found))
     chart(panels, ROOT / "docs/ablations.png")
 
 
