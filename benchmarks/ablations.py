@@ -76,7 +76,7 @@ def main():
     def row(name):
         senior, texts = panels["senior"][name], found[name]["senior"]
         cells = with_interval(senior), f"{senior['baseline']['p']['sari']:.2f}", passing(sets["senior"], texts)
-        return *row_of(name, panels["SimpleDC"][name]), *cells
+        return *row_of(name, panels["SimpleDC"][name], sets["SimpleDC"], found[name]["SimpleDC"]), *cells
 
     show_table(("on SimpleDC", *HEADER, "senior SARI", "its p against full", "senior, pass the gate"), map(row, found))
     chart(panels, ROOT / "docs/ablations.png")

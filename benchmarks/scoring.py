@@ -13,7 +13,7 @@ from plainmed.evaluation.bertscore import BertScorer
 from plainmed.evaluation.report import evaluate
 
 HEADER = ("SARI", "SARI, edited", "FKGL", "BERTScore", "BLEU")
-BERTSCORE_SAMPLE = 100  # it takes a third of a second a sentence on 2 cores
+BERTSCORE_SAMPLE = 50  # it is slow on a CPU
 
 _scorer = cache(BertScorer)
 
@@ -29,18 +29,15 @@ def _bertscore(rows, outputs):
 
 def score(rows, outputs, baseline=None):
     sources, references = zip(*rows, strict=True)
-    scores = evaluate(
-        sources, outputs, list(zip_longest(*references, fillvalue="")), ["sari", "fkgl", "bleu"], baseline
-    )
-    return scores | {"bertscore": _bertscore(rows, outputs)}
+    return evaluate(sources, outputs, list(zip_longest(*references, fillvalue="")), ["sari", "fkgl", "bleu"], baseline)
 
 
 def with_interval(scores):
     return "{:.1f} ({:.1f} to {:.1f})".format(scores["sari"], *scores["intervals"]["sari"])
 
 
-def row_of(name, scores):
-    edited, bertscore = scores["edited"]["sari"], f"{scores['bertscore']:.3f}"
+def row_of(name, scores, rows, outputs):
+    edited, bertscore = scores["edited"]["sari"], f"{_bertscore(rows, outputs):.3f}"
     return name, with_interval(scores), edited, scores["fkgl"], bertscore, scores["bleu"]
 
 

@@ -1,7 +1,10 @@
 """GENSIM's Tables 4 and 5. Train recipes/plain-backbone.toml and recipes/benchmark-*.toml first."""
 
+import random
 import re
-from itertools import compress
+from collections import defaultdict
+from functools import partial
+from itertools import chain, compress
 
 import torch
 from common import ROOT, Silent, options, show_table
@@ -10,18 +13,18 @@ from systems import BATCH, DEVICE, remembered, test_sets, torch_generator, unche
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from plainmed import Simplifier
+from plainmed.corpus.public import read_plaba, read_simpledc
 from plainmed.corpus.splits import fingerprint
 from plainmed.runtime.folder import GENERATOR
 from plainmed.runtime.generator import OnnxGenerator
 from plainmed.training.pairs import read_pairs
-from plainmed.training.recipe import PublicData
-from plainmed.training.sources import public_pairs
 
 RUNS = ROOT / "runs"
+SAMPLE = 200
 PROMPTED = "google/flan-t5-base"
 ASK = "Rewrite this medical sentence in simple words: "
 PERSONA = "You are a kind nurse. Your patient is 78 and has no medical training. "
-BENCHMARK_RUNS = {"SimpleDC": "benchmark-simpledc", "PLABA": "benchmark-plaba-2"}
+BENCHMARK_RUNS = {"SimpleDC": "benchmark-simpledc", "PLABA": "benchmark-plaba"}
 REPORTED = {
     "GENSIM": (47.1, 4.8, "0.892", 63.2),
     "GPT-3.5, prompted": (39.2, 6.5, "0.869", 57.0),
@@ -54,55 +57,68 @@ def delivered(simplifier, rows):
     return [result.text for result in simplifier.simplify_many([source for source, _ in rows])]
 
 
-def systems(test):
-    found = {
-        "copy": lambda rows: [source for source, _ in rows],
-        "rules alone": lambda rows: delivered(Simplifier(model=Silent()), rows),
-        "prompted backbone": lambda rows: prompted(ASK, rows),
-        "prompted, with a persona": lambda rows: prompted(PERSONA + ASK, rows),
-        "fine-tuned backbone": lambda rows: unchecked(torch_generator(RUNS / "plain-backbone"), rows, hints=False),
-        "GENSIM, unchecked": lambda rows: unchecked(OnnxGenerator(GENERATOR), rows),
-        "GENSIM, checked": lambda rows: delivered(Simplifier(), rows),
-    }
-    if test in BENCHMARK_RUNS:
-        found["GENSIM for this benchmark"] = lambda rows: unchecked(torch_generator(RUNS / BENCHMARK_RUNS[test]), rows)
-    return found
+SYSTEMS = {
+    "copy": lambda rows: [source for source, _ in rows],
+    "rules alone": lambda rows: delivered(Simplifier(model=Silent()), rows),
+    "prompted backbone": lambda rows: prompted(ASK, rows),
+    "prompted, with a persona": lambda rows: prompted(PERSONA + ASK, rows),
+    "fine-tuned backbone": lambda rows: unchecked(torch_generator(RUNS / "plain-backbone"), rows, hints=False),
+    "GENSIM, unchecked": lambda rows: unchecked(OnnxGenerator(GENERATOR), rows),
+    "GENSIM, checked": lambda rows: delivered(Simplifier(), rows),
+}
 
 
-def output(test, name, rows):
-    return remembered(RUNS / "tables" / test / f"{name}.json", lambda: systems(test)[name](rows))
+def samples(sets, corpora):
+    """A seeded sample of each set, without any source that is in a training set."""
+    public = [*read_plaba(corpora / "plaba", "train"), *read_simpledc(corpora / "simpledc", "train")]
+    ours = [pair.source for pair in read_pairs([str(ROOT / "data/pairs/*.jsonl")])]
+    seen = set(map(fingerprint, ours + [source for source, _ in public]))
+    clean = {test: [row for row in rows if fingerprint(row[0]) not in seen] for test, rows in sets.items()}
+    show_table(
+        ("test set", "sources", "also in a training set"),
+        ((t, len(sets[t]), len(sets[t]) - len(clean[t])) for t in sets),
+    )
+    return {test: random.Random(0).sample(rows, SAMPLE) for test, rows in clean.items()}
 
 
-def without_leaks(sets, corpora):
-    """Leaves out each test source that a recipe could have trained on."""
-    public = public_pairs(PublicData(plaba=corpora / "plaba", simpledc=corpora / "simpledc", longest=10_000))
-    seen = {fingerprint(pair.source) for pair in [*read_pairs([str(ROOT / "data/pairs/*.jsonl")]), *public]}
-    return {test: [fingerprint(source) not in seen for source, _ in rows] for test, rows in sets.items()}
+def benchmark_rows(sets):
+    """On the whole test sets. These recipes leave the test sources out of their training data."""
+    for test, run in BENCHMARK_RUNS.items():
+        rows = sets[test]
+        texts = remembered(
+            RUNS / run / "test.json", lambda run=run, rows=rows: unchecked(torch_generator(RUNS / run), rows)
+        )
+        for name, outputs in (("copy", SYSTEMS["copy"](rows)), (f"`{run}`", texts)):
+            yield row_of(f"{test}, {name}", score(rows, outputs), rows, outputs)
 
 
 def field_rows(rows, outputs):
     for field, (pattern, reported) in FIELDS.items():
-        chosen = [index for index, (source, _) in enumerate(rows) if re.search(pattern, source, re.I)]
-        for name, texts in outputs.items():
-            scores = score([rows[i] for i in chosen], [texts[i] for i in chosen])
-            yield *row_of(f"{field} ({len(chosen)}), {name}", scores), reported if "unchecked" in name else ""
+        chosen = [bool(re.search(pattern, source, re.I)) for source, _ in rows]
+        for name in ("copy", "GENSIM, unchecked", "GENSIM, checked"):
+            some = [list(compress(column, chosen)) for column in (rows, outputs[name])]
+            yield (
+                *row_of(f"{field} ({sum(chosen)}): {name}", score(*some), *some),
+                reported if "unchecked" in name else "",
+            )
 
 
 def main():
     corpora = options(__doc__).parse_args().corpora
-    sets, panels, pooled = test_sets(corpora), {}, {}
-    clean = without_leaks(sets, corpora)
-    kept = {test: list(compress(rows, clean[test])) for test, rows in sets.items()}
-    for test, rows in sets.items():
-        outputs = {name: list(compress(output(test, name, rows), clean[test])) for name in systems(test)}
-        panels[test] = {name: score(kept[test], texts) for name, texts in outputs.items()}
-        title = f"{test} ({len(kept[test])} of {len(rows)})"
-        show_table((title, *HEADER), (row_of(name, scores) for name, scores in panels[test].items()))
-        for name in ("copy", "GENSIM, unchecked", "GENSIM, checked") * (test != "SimpleDC"):
-            pooled.setdefault(name.removeprefix("GENSIM, "), []).extend(outputs[name])
-    show_table(("as reported", "SARI", "FKGL", "BERTScore", "BLEU"), ((n, *row) for n, row in REPORTED.items()))
-    show_table(("PLABA and senior", *HEADER, "SARI as reported"), field_rows(kept["PLABA"] + kept["senior"], pooled))
+    sets, panels, pooled = test_sets(corpora), {}, defaultdict(list)
+    sampled = samples(sets, corpora)
+    for test, rows in sampled.items():
+        outputs = {
+            n: remembered(RUNS / "tables" / test / f"{n}.json", partial(run, rows)) for n, run in SYSTEMS.items()
+        }
+        panels[test] = {name: score(rows, texts) for name, texts in outputs.items()}
+        show_table((test, *HEADER), (row_of(name, panels[test][name], rows, texts) for name, texts in outputs.items()))
+        for name, texts in outputs.items():
+            pooled[name] += texts
     chart(panels, ROOT / "docs/systems.png")
+    show_table(("as reported", "SARI", "FKGL", "BERTScore", "BLEU"), ((n, *row) for n, row in REPORTED.items()))
+    show_table(("trained for the benchmark", *HEADER), benchmark_rows(sets))
+    show_table(("field", *HEADER, "SARI as reported"), field_rows(list(chain(*sampled.values())), pooled))
 
 
 if __name__ == "__main__":

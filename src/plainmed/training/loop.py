@@ -12,7 +12,6 @@ from typing import Any, NamedTuple, TypeVar
 import torch
 from accelerate import Accelerator
 from accelerate.utils import set_seed
-from matplotlib.figure import Figure
 from peft.helpers import disable_input_dtype_casting
 from torch import Tensor, nn
 from tqdm import tqdm
@@ -20,6 +19,7 @@ from transformers import get_linear_schedule_with_warmup
 
 from plainmed.errors import InputError
 from plainmed.model.storage import trained_tensors
+from plainmed.training.curves import plot_history
 from plainmed.training.recipe import AnyRecipe, Schedule
 
 T = TypeVar("T")
@@ -59,17 +59,6 @@ def _optimizer(model: nn.Module, schedule: Schedule, resting: Collection[str]) -
             is_adapter = "lora_" in name or "persona" in name
             groups.setdefault(schedule.learning_rate if is_adapter else schedule.dense_learning_rate, []).append(tensor)
     return torch.optim.AdamW([{"params": params, "lr": rate} for rate, params in groups.items()], fused=True)
-
-
-def plot_history(history: list[dict[str, float]], path: Path) -> None:
-    figure = Figure(figsize=(7, 4), layout="tight")
-    axes = figure.subplots()
-    for name in sorted({name for row in history for name in row} - {"step"}):
-        steps, values = zip(*((row["step"], row[name]) for row in history if name in row), strict=True)
-        axes.plot(steps, values, "o-" if name == "validation" else "-", label=name, linewidth=0.8)
-    axes.set(xlabel="step")
-    axes.legend()
-    figure.savefig(path)
 
 
 def fit(

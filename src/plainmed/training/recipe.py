@@ -72,6 +72,7 @@ class Labels(_Section):
     candidates: list[str] = []  # by our own model; these set the threshold of the gate
     pairs: list[str] = []  # good pairs, each also given one corruption
     pair_limit: PositiveInt = 1000
+    good_share: float = Field(1.0, gt=0, le=1)  # of the good candidates, which far outnumber a good model's errors
     held_out: float = Field(0.12, gt=0, lt=1)
     false_alarms: float = Field(0.07, gt=0, lt=1)  # the share of good rewrites that `check` may flag
     check_threshold: float | None = None  # fixes the threshold that `false_alarms` would set

@@ -27,6 +27,9 @@ def train_verifier(recipe: VerifierRecipe) -> None:
     training = [
         r for r in rows if not is_held_out(r.source, recipe.data.held_out) and not r.is_decided(Strictness.CHECK)
     ]
+    training = [
+        r for r in training if not (r.faithful and r.sets == Strictness.GATE) or rng.random() < recipe.data.good_share
+    ]
     calibration = Calibration(fit_rule_weights(training), {})
     run = start_run(recipe, [row.texts for row in rows])
     model = FactVerifier(recipe.verifier)
