@@ -43,7 +43,7 @@ def test_a_later_try_can_pass(scripted):
 
 
 def test_failed_text_is_never_delivered_and_tries_are_capped(scripted):
-    model = scripted(*[BAD] * (SAMPLES + 1), GOOD)
+    model = scripted(*[BAD] * (len(SAMPLES) + 1), GOOD)
     result = Simplifier(model=model).simplify(SOURCE)
     assert result.text == "The patient has high blood pressure and takes 2 pills."
     assert (result.segments[0].status, result.segments[0].rejected) == ("explained", ("number",))
@@ -160,3 +160,9 @@ def test_no_number_or_medicine_is_lost(by_rule, words):
 def test_a_substitution_keeps_its_direction():
     text = Simplifier().simplify("He has developed tender gynecomastia, and we will substitute eplerenone.").text
     assert "substitute eplerenone" in text and "gynecomastia" not in text
+
+
+def test_without_the_models_reminder_only_a_whole_statement_is_repeated(by_rule):
+    whole = by_rule.simplify("Do not discontinue lisinopril prior to surgery.", ["rephrase"]).text
+    assert whole == "Do not stop lisinopril before surgery. Remember: Do not stop lisinopril before surgery."
+    assert "Remember" not in by_rule.simplify("Take the blue pill today; it is only for today.", ["rephrase"]).text

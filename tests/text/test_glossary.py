@@ -70,3 +70,9 @@ def test_a_bad_file_is_named(tmp_path, text, message):
     (path := tmp_path / "terms.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         read_user_entries(path)
+
+
+@pytest.mark.parametrize("text", ["It was de-escalated.", "It is anti-emetic.", "He had near-hemoptysis."])
+def test_a_prefix_that_changes_a_term_keeps_its_meaning_away(text):
+    stem = text.split("-")[1].rstrip(".")
+    assert stem not in [term.text for term in Glossary().find(text)]

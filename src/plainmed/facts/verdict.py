@@ -57,6 +57,10 @@ class Case(NamedTuple):
     findings: list[Finding]
     texts: tuple[str, str] | None  # what the verifier reads; None where the rules have decided
 
+    @property
+    def is_refused(self) -> bool:
+        return self.texts is None and bool(self.findings)
+
 
 @dataclass(frozen=True)
 class Calibration:
@@ -120,7 +124,7 @@ def risks(cases: Sequence[Case], verifier: Verifier) -> list[float | None]:
 
     def risk(case: Case) -> float | None:
         if case.texts is None:
-            return math.inf if case.findings else -math.inf
+            return math.inf if case.is_refused else -math.inf
         score = next(scores)
         return None if score is None else verifier.calibration.risk(score, case.findings, case.passage.surprise)
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from plainmed.text.edits import Edit, edited
 from plainmed.text.medicines import find_medicines
 from plainmed.text.vocabulary import any_of
-from plainmed.text.words import Span, capitalize, tokenize, zipf
+from plainmed.text.words import UNKNOWN_WORD, Span, capitalize, tokenize, zipf
 
 Hint = tuple[Span, str]
 
@@ -20,7 +20,6 @@ _LONG_NUMBER = re.compile(r"(?<![\w.])(?:\d+(?:[.,/:-]\d+)+|\d{4,}|\.\d+)")
 _CODE_OR_SYMBOL = re.compile(r"\b[A-Za-z]+\d\w*(?:[-/][A-Z]?\d+)*|[\w]*[^A-Za-z0-9 .,;:!?'\"()%/+=&#*$@-]+[\w]*")
 _TYPOGRAPHY = str.maketrans("‘’“”–—\n\t\xa0", "''\"\"--   ")
 _ARROW, _TYPED_ARROW = "→", "->"  # it carries meaning, so the model reads it
-_UNKNOWN_WORD = 1.6
 _CONTEXT_WORDS = 12
 
 
@@ -44,7 +43,7 @@ class Prompt:
             opens_sentence = match.start() == 0 or output.endswith(". ", 0, match.start())
             return capitalize(original) if opens_sentence else original
 
-        return _PLACEHOLDER.sub(fill, output).strip()
+        return re.sub(r"(?<=[a-z]) (?=[.,](?: |$))", "", _PLACEHOLDER.sub(fill, output)).strip()
 
     def shield(self, target: str) -> str:
         """A training target with the same placeholders as the input."""
@@ -68,7 +67,7 @@ def _copy_only(text: str, hints: Sequence[Hint]) -> list[tuple[Span, str]]:
     found += [
         ((token.start, token.end), "Name")
         for token in tokens
-        if token.key.isalpha() and token.start not in hinted and zipf(token.key) < _UNKNOWN_WORD
+        if token.key.isalpha() and token.start not in hinted and zipf(token.key) < UNKNOWN_WORD
     ]
     return sorted(found, key=lambda item: (item[0][0], -item[0][1]))
 

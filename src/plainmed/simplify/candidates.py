@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from plainmed.facts.passages import REMINDER
 from plainmed.facts.verdict import Judge, Passage, Strictness
 from plainmed.runtime.generator import Generator, Request, ScoredText
-from plainmed.simplify.form import usable_variants
+from plainmed.runtime.persona import Persona
+from plainmed.simplify.form import usable_variants, with_right_articles
 from plainmed.simplify.jobs import Job
 from plainmed.text.readability import count
 
-SAMPLES = 2  # each further try is another chance for an error to slip through
+SAMPLES = (1, 2)  # each further try is another chance for an error to slip through
 
 
 def _passages(job: Job, text: str | None) -> list[Passage]:
     surprise = text.surprise if isinstance(text, ScoredText) else None
+    text = text and with_right_articles(text)
     return [Passage(job.source, variant, job.context, surprise=surprise) for variant in usable_variants(job, text)]
 
 
@@ -30,10 +33,14 @@ class Rewriter:
 
     def _choose(self, offers: dict[Job, list[Passage]]) -> None:
         """Gives each job the best of its offers that passes. Offers are checked only as far as needed."""
-        ranked = {job: sorted(dict.fromkeys(passages), key=_rank) for job, passages in offers.items()}
+        ranked = {
+            job: sorted({p.rewrite: p for p in passages if p.rewrite not in job.tried}.values(), key=_rank)
+            for job, passages in offers.items()
+        }
         while ranked := {job: passages for job, passages in ranked.items() if passages and job.rewrite is None}:
             tried = [passages.pop(0) for passages in ranked.values()]
             for job, passage, findings in zip(ranked, tried, self.judge.judge(tried, Strictness.GATE), strict=True):
+                job.tried.add(passage.rewrite)
                 job.rejected += [finding.kind for finding in findings]
                 job.rewrite = None if findings else passage.rewrite
 
@@ -45,14 +52,23 @@ class Rewriter:
             job.rejected += [] if passages else ["form"]
         return offers
 
+    def _join(self, clauses: dict[Job, list[Job]]) -> None:
+        """Each clause has passed the gate alone, so the whole is only checked for what cutting it may have changed."""
+        joined = {
+            job: passage
+            for job, parts in clauses.items()
+            if parts and all(part.rewrite or not part.needs_model for part in parts)
+            for passage in _passages(job, " ".join(part.rewrite or part.written.text for part in parts))
+            if not self.judge.examine(passage, Strictness.GATE).is_refused
+        }
+        for job, findings in zip(joined, self.judge.judge(list(joined.values()), Strictness.CHECK), strict=True):
+            job.rewrite = None if findings else joined[job].rewrite
+
     def rewrite(self, jobs: Sequence[Job]) -> None:
-        first = self._offers([(job, 0) for job in jobs])
-        self._choose(first)
+        # A rewrite can pass without its reminder, which would end the search for one.
+        reminders = [job for job in jobs if Persona.REPHRASE in job.personas]
+        self._choose(self._offers([*product(jobs, [0]), *product(reminders, SAMPLES)]))
         failed = {job: job.clauses() for job in jobs if job.rewrite is None}
-        clauses = [clause for found in failed.values() for clause in found if clause.needs_model]
-        offers = self._offers([(job, n) for job in failed for n in range(1, SAMPLES + 1)] + [(c, 0) for c in clauses])
-        self._choose({clause: offers.pop(clause) for clause in clauses})
-        for job, found in failed.items():
-            if found and all(clause.rewrite or not clause.needs_model for clause in found):
-                offers[job] += _passages(job, " ".join(clause.rewrite or clause.written.text for clause in found))
-        self._choose({job: [offer for offer in found if offer not in first[job]] for job, found in offers.items()})
+        self._choose(self._offers([(part, 0) for parts in failed.values() for part in parts if part.needs_model]))
+        self._join(failed)
+        self._choose(self._offers([(job, n) for job in failed if job.rewrite is None for n in SAMPLES]))

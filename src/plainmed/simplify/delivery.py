@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from plainmed.facts.findings import Change, Finding
+from plainmed.facts.passages import REMINDER
 from plainmed.facts.verdict import Judge, Passage
 from plainmed.facts.wording import without_courtesies
 from plainmed.runtime.persona import Persona
@@ -13,6 +14,7 @@ from plainmed.simplify.results import Status
 from plainmed.text.document import Role
 from plainmed.text.entries import Use
 from plainmed.text.glossary import Term
+from plainmed.text.sentences import split_sentences
 
 _SWAPS_TRIED_ALONE = 12
 
@@ -83,11 +85,20 @@ class Delivery:
         self.courtesies.add(courtesy)
         return f"{_with_full_stop(body)} {courtesy}" if courtesy else body
 
+    def _with_reminder(self, job: Job, text: str) -> str:
+        """Where the model's own did not pass, the first sentence again, if it holds every fact of the source."""
+        body = without_courtesies(text)
+        first = next((body[start:end] for start, end in split_sentences(body)), "")
+        if not first or "Remember" in body or REMINDER.search(body) or not self._passes(job, first):
+            return text
+        return f"{_with_full_stop(body)} Remember: {_with_full_stop(first)}{text[len(body) :]}"
+
     def settle(self, job: Job) -> tuple[str, Status]:
         if job.rewrite is None:
             text, status = self._by_rule(job), Status.EXPLAINED
         else:
             text, status = self._with_terms_explained_once(job, job.rewrite), Status.REWRITTEN
+        text = self._with_reminder(job, text) if Persona.REPHRASE in job.personas else text
         text = self._with_courtesy(text) if Persona.EMPATHIC in job.personas else text
         return text, Status.UNCHANGED if text == job.source else status
 

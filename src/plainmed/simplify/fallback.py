@@ -8,10 +8,9 @@ from plainmed.text.edits import Edit, edited
 from plainmed.text.entries import Use
 from plainmed.text.glossary import Term
 from plainmed.text.vocabulary import word_set
-from plainmed.text.words import capitalize, keys
+from plainmed.text.words import article_for, capitalize, keys
 
 _ARTICLE = re.compile(r"\b(an?) $", re.I)
-_VOWEL_SOUND = re.compile(r"(?!uri|uni|us[eu]|one\b|eu)[aeiou]|hour|x-", re.I)
 _SHARED_HEAD = re.compile(r"(?:al|ic|ary|ac|ar|-) (?:or|and) $")
 
 
@@ -30,7 +29,7 @@ def _swap(text: str, term: Term) -> Edit:
         meaning = meaning.removesuffix(" " + last)
     article = _ARTICLE.search(before[-4:])
     if article and (article[1] != "A" or start == 2):  # not the A of "hepatitis A"
-        return (start - len(article[0]), end), f"{article[1][0]}{'n' * bool(_VOWEL_SOUND.match(meaning))} {meaning}"
+        return (start - len(article[0]), end), f"{article[1][0]}{article_for(meaning)[1:]} {meaning}"
     return term.span, meaning
 
 

@@ -1,6 +1,7 @@
 """Faults of form in a candidate, which are no matter of fact."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 from plainmed.facts.numbers import read_number
@@ -10,7 +11,20 @@ from plainmed.runtime.persona import Persona
 from plainmed.simplify.jobs import Job
 from plainmed.text.entries import Use
 from plainmed.text.sentences import split_sentences
-from plainmed.text.words import keys
+from plainmed.text.words import UNKNOWN_WORD, article_for, keys, stem, zipf
+
+# A capital counts only where a sentence opens, unlike in "vitamin A intake". Abbreviations are read by the letter.
+_ARTICLE = re.compile(
+    r"((?<= )a|^A|(?<=\. )A)n?(?= (?!(?:and|or|is|of|in|on|at|if)\b)([a-z]{4,}|[a-z]*[aeiou][a-z]+)\b)"
+)
+
+
+def _invents_a_word(job: Job, words: Sequence[str]) -> bool:
+    """The model writes in pieces of words, and can join them into one that does not exist."""
+    given = {
+        stem(key) for text in (job.written.text, job.context, *(t.meaning for t in job.terms)) for key in keys(text)
+    }
+    return any(word.isalpha() and zipf(word) < UNKNOWN_WORD and stem(word) not in given for word in words)
 
 
 def _is_usable(job: Job, text: str) -> bool:
@@ -24,6 +38,8 @@ def _is_usable(job: Job, text: str) -> bool:
         or set(re.findall(r"[][|]", text)) - set(job.source)
     ):
         return False
+    if _invents_a_word(job, words):
+        return False
     spelled = {number.value for index in range(len(words)) if (number := read_number(words, index)) and number.in_words}
     if spelled.intersection(source) - {*words, "1"}:  # digits stay digits
         return False
@@ -33,6 +49,11 @@ def _is_usable(job: Job, text: str) -> bool:
     if Persona.EXPLAIN in job.personas:
         return words != source and all(term.text.lower() in text.lower() for term in job.terms if term.is_medical)
     return words != source or not any(term.use == Use.SWAP for term in job.terms)
+
+
+def with_right_articles(text: str) -> str:
+    """The model keeps the source's article when it puts a meaning in a term's place: "a earlier fall"."""
+    return _ARTICLE.sub(lambda match: match[1] + article_for(match[2])[1:], text)
 
 
 def usable_variants(job: Job, text: str | None) -> list[str]:

@@ -29,6 +29,7 @@ class Job:
     personas: frozenset[Persona] = frozenset({Persona.PLAIN})
     rewrite: str | None = None  # set only to text that passed the check
     rejected: list[str] = field(default_factory=list)
+    tried: set[str] = field(default_factory=set)
 
     @property
     def context(self) -> str:

@@ -13,6 +13,7 @@ from plainmed.text.words import PhraseIndex, Span, Token, keys, stem, tokenize, 
 
 _PLURALS = (("is", "es"), ("us", "i"), ("um", "a"), ("a", "ae"), ("ex", "ices"), ("y", "ies"))
 _TITLES = frozenset({"dr", "mr", "mrs", "ms", "miss", "prof", "nurse", "dear", "daughter", "son", "wife", "husband"})
+_CHANGING_PREFIXES = frozenset({"non", "de", "un", "anti", "over", "under", "near", "pseudo", "semi", "sub"})
 _EVERYDAY = 3.6  # an abbreviation whose lower case is this common matches in its own case only
 _BEFORE_A_VALUE = ("less", "more", "than", "at", "least", "most", "of", "is", "above", "below", ":")
 _RARE = 3.5
@@ -99,12 +100,11 @@ class _Sentence:
         is_suffix = (
             start > 1 and self.words[start - 1] == "-" and self.text[first.start - 2 : first.start - 1].isdigit()
         )
-        return (
-            is_unit
-            or is_name
-            or (is_suffix and first.text.isupper())
-            or self.words[max(0, start - 2) : start] == ["non", "-"]
-        )
+        return is_unit or is_name or (is_suffix and first.text.isupper()) or self.is_prefixed(start)
+
+    def is_prefixed(self, start: int) -> bool:
+        """As in "de-escalate", which the meaning of "escalate" would turn round."""
+        return start > 1 and self.words[start - 1] == "-" and self.words[start - 2] in _CHANGING_PREFIXES
 
     def case_fits(self, entry: Entry, spelled: str) -> bool:
         if entry.term.islower():
@@ -173,7 +173,7 @@ class Glossary:
             rows = [row for row in rows if not row[1]] or rows
             if rows and (term := self._choose(rows, sentence, start, end, keeps_name=any(in_medicine))):
                 return end, term
-        return start + 1, self._verb_form(sentence.tokens[start])
+        return start + 1, None if sentence.is_prefixed(start) else self._verb_form(sentence.tokens[start])
 
     @staticmethod
     def _choose(

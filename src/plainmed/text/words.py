@@ -18,6 +18,7 @@ NUMBER = r"\d+(?:[.,/:]\d+)*|\.\d+"
 # A code such as A1c or L4 is one word; "5mg" is a number and a word.
 _TOKEN = re.compile(rf"[^\W\d_][^\W_]*(?:['’&][^\W\d_]+)*|(?<![\w.]){NUMBER}|{NUMBER.split('|')[0]}|\S")
 _stemmers = threading.local()
+UNKNOWN_WORD = 1.6  # a Zipf frequency; rarer words are names, codes or no words at all
 
 
 class Token(NamedTuple):
@@ -53,6 +54,14 @@ def stem(word: str) -> str:
 def zipf(word: str) -> float:
     """How common an English word is: 7 for "the", 3 for once in a million words, 0 if unknown."""
     return float(zipf_frequency(word, "en"))
+
+
+def article_for(word: str) -> str:
+    return (
+        "an"
+        if re.match(r"(?!uri|uni(?![mn])|us[eu]|one\b|once|eu|uter|ure)[aeiou]|hour|honest|x-", word, re.I)
+        else "a"
+    )
 
 
 def capitalize(text: str) -> str:

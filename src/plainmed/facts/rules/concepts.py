@@ -12,7 +12,7 @@ from plainmed.facts.cues import DATA, Mention
 from plainmed.facts.findings import Change, Finding
 from plainmed.text.entries import Use
 from plainmed.text.vocabulary import read_lines, split_list, word_set
-from plainmed.text.words import PhraseIndex, keys, stem, zipf
+from plainmed.text.words import UNKNOWN_WORD, PhraseIndex, keys, stem, zipf
 
 _PEOPLE = {"he": "he him his himself mr", "she": "she her hers herself mrs", "you": "you your yours yourself"}
 _NOUNS = {
@@ -21,7 +21,6 @@ _NOUNS = {
 }
 _FULL_NAME = re.compile(r"\b[A-Z][a-z]+ [A-Z][a-z]+ (?:is|has|was|presents|returns|reports|[a-z]+ed)\b")
 _FILLERS = frozenset(map(stem, read_lines(DATA / "fillers.txt")))
-_UNKNOWN_WORD = 1.6
 
 
 @cache
@@ -94,7 +93,7 @@ def compare_concepts(comparison: Comparison) -> list[Finding]:
             )
             findings.append(comparison.finding("meaning", Change.DROPPED, message, mention, None))
         else:
-            is_name = any(zipf(word.key) < _UNKNOWN_WORD or not word.key.isalpha() for word in words)
+            is_name = any(zipf(word.key) < UNKNOWN_WORD or not word.key.isalpha() for word in words)
             findings += comparison.differences("name" if is_name else "omission", [mention], [])
     findings += comparison.differences("addition", [], _runs(rewrite, new))
     for span, term in rewrite.wording.misplaced:

@@ -1,0 +1,23 @@
+import pytest
+
+from plainmed.simplify.form import usable_variants, with_right_articles
+from plainmed.simplify.jobs import Job
+from plainmed.text.glossary import Glossary
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("A earlier fall is an risk.", "An earlier fall is a risk."),
+        ("Wait a hour. It is an urine test.", "Wait an hour. It is a urine test."),
+        ("Vitamin A intake, an MRI, a eGFR, plan a or b.", "Vitamin A intake, an MRI, a eGFR, plan a or b."),
+    ],
+)
+def test_articles_fit_the_next_word(text, expected):
+    assert with_right_articles(text) == expected
+
+
+def test_an_invented_word_is_turned_down_and_a_rare_one_of_the_source_is_not():
+    job = Job("The geneticist suspects zorbitis.", (), Glossary())
+    assert usable_variants(job, "The gene doctor suspects zorbitis.")
+    assert not usable_variants(job, "The geneasist suspects zorbitis.")
