@@ -71,7 +71,7 @@ def calibrate(folder: ModelFolder, verifier: Verifier, rows: Sequence[Labelled],
             raise InputError("The held-out sources need good rewrites and bad candidates. Add data or raise held_out.")
         risks = [min(99, calibration.risk(score, row.findings, row.surprise)) for row, score in chosen]
         found[strictness] = round(float(np.quantile(risks, share)), 3)
-    if data.check_threshold is not None:
-        found[Strictness.CHECK] = data.check_threshold
+    fixed = {Strictness.CHECK: data.check_threshold, Strictness.GATE: data.gate_threshold}
+    found |= {strictness: threshold for strictness, threshold in fixed.items() if threshold is not None}
     thresholds = {"check": found[Strictness.CHECK], "gate": min(found.values())}
     folder.calibration.write_text(json.dumps(asdict(replace(calibration, thresholds=thresholds)), indent=2) + "\n")

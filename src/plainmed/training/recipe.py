@@ -77,6 +77,7 @@ class Labels(_Section):
     false_alarms: float = Field(0.07, gt=0, lt=1)  # the share of good rewrites that `check` may flag
     check_threshold: float | None = None  # fixes the threshold that `false_alarms` would set
     misses: float = Field(0.02, gt=0, lt=1)  # the share of bad candidates that the gate may pass
+    gate_threshold: float | None = None  # fixes the threshold that `misses` would set
 
 
 class VerifierRecipe(_Run):
