@@ -13,7 +13,7 @@ from plainmed.evaluation.bertscore import BertScorer
 from plainmed.evaluation.report import evaluate
 
 HEADER = ("SARI", "SARI, edited", "FKGL", "BERTScore", "BLEU")
-BERTSCORE_SAMPLE = 50  # it is slow on a CPU
+BERTSCORE_SAMPLE = 30  # it is slow on a CPU
 
 _scorer = cache(BertScorer)
 

@@ -20,7 +20,7 @@ from plainmed.runtime.generator import OnnxGenerator
 from plainmed.training.pairs import read_pairs
 
 RUNS = ROOT / "runs"
-SAMPLE = 200
+SAMPLE = 100
 PROMPTED = "google/flan-t5-base"
 ASK = "Rewrite this medical sentence in simple words: "
 PERSONA = "You are a kind nurse. Your patient is 78 and has no medical training. "

@@ -100,3 +100,13 @@ def test_any_two_texts_give_findings_inside_them(source, rewrite):
 @given(st.decimals("0.01", 9999, places=2), st.decimals("0.01", 9999, places=2))
 def test_doses_match_only_when_equal(first, second):
     assert ("number" in kinds(f"Take {first} mg.", f"Take {second.normalize():f} mg.")) == (first != second)
+
+
+def test_a_general_statement_never_becomes_a_fact_about_the_reader():
+    def kinds(source, rewrite):
+        return [finding.kind for finding in find_differences(source, rewrite, Glossary())]
+
+    source = "Swelling of one calf usually needs a check."
+    assert "generality" in kinds(source, "You have swelling of one calf. It usually needs a check.")
+    assert "generality" not in kinds(source, "You may have swelling of one calf. It usually needs a check.")
+    assert "generality" not in kinds("Swelling of one calf.", "There is swelling of one calf.")

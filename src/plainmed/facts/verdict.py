@@ -33,7 +33,7 @@ _FINAL = (
     | _rules("limit condition", "moved")
 )
 _FINAL_AT_THE_GATE = (
-    _rules("regularity action condition certainty order time level amount person", "dropped changed")
+    _rules("regularity action condition certainty order time level amount person generality", "dropped changed")
     | _rules("instruction limit negation person action", "added")
     | _rules("shorthand name", "dropped")
     | _rules("swapped meaning", "moved")

@@ -5,6 +5,7 @@ from plainmed.facts.findings import Finding
 from plainmed.facts.rules.amounts import compare_limits, compare_numbers
 from plainmed.facts.rules.concepts import compare_concepts, compare_people
 from plainmed.facts.rules.conditions import compare_conditions
+from plainmed.facts.rules.generalities import compare_generalities
 from plainmed.facts.rules.negations import compare_negations
 from plainmed.facts.rules.orders import compare_orders
 from plainmed.facts.rules.owners import compare_owners
@@ -19,6 +20,7 @@ _RULES = (
     compare_orders,
     compare_owners,
     compare_people,
+    compare_generalities,
     compare_concepts,
 )
 
