@@ -13,7 +13,7 @@ from plainmed.training.recipe import Recipe, ReinforcementRecipe
 from plainmed.training.reinforcement import train_reinforcement
 from plainmed.training.supervised import train_supervised
 
-TESTS = ("SimpleDC", "senior")
+TESTS = {"SimpleDC": 3, "senior": 2}  # every third and every second sentence
 RUNS = ROOT / "runs/ablations"
 # Changes to the supervised recipe. Each is compared with the first.
 PARTS = {
@@ -66,7 +66,8 @@ def passing(rows, texts):
 
 
 def main():
-    sets = test_sets(options(__doc__).parse_args().corpora)
+    whole = test_sets(options(__doc__).parse_args().corpora)
+    sets = {test: whole[test][::step] for test, step in TESTS.items()}
     found = {name: outputs(name, sets) for name in PARTS | REWARDS}
     panels = {
         test: {name: score(sets[test], texts[test], found["full"][test]) for name, texts in found.items()}

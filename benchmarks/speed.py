@@ -141,13 +141,14 @@ def api(note, seconds):
 def main():
     parser = options(__doc__)
     parser.add_argument("--parts", nargs="+", default=["generation", "interfaces", "api"])
+    parser.add_argument("--notes", type=int, default=100, help="how many notes make the long document")
     arguments = parser.parse_args()
     notes = read_notes(arguments.corpora, "valid")
     note = min(notes, key=lambda text: abs(len(text.split()) - 430))
     every = notes + read_notes(arguments.corpora, "train")
     # Different notes, since a repeated sentence costs nothing. There are too few, so some come again, altered.
     words, parts = 0, []
-    while words < 100 * len(note.split()):
+    while words < arguments.notes * len(note.split()):
         text = every[len(parts) % len(every)]
         parts.append(text.replace(" the ", " that ") if len(parts) >= len(every) else text)
         words += len(text.split())
@@ -155,7 +156,7 @@ def main():
         if "generation" in arguments.parts:
             generation(notes[:4], Path(name))
         if "interfaces" in arguments.parts:
-            inputs = {"a sentence": SENTENCE, "a note": note, "100 notes": "\n\n".join(parts)}
+            inputs = {"a sentence": SENTENCE, "a note": note, f"{arguments.notes} notes": "\n\n".join(parts)}
             show_table(("from a cold start", *PROGRAMS), interfaces(inputs, Path(name)))
     if "api" in arguments.parts:
         api(note, 120)

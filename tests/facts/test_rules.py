@@ -103,9 +103,6 @@ def test_doses_match_only_when_equal(first, second):
 
 
 def test_a_general_statement_never_becomes_a_fact_about_the_reader():
-    def kinds(source, rewrite):
-        return [finding.kind for finding in find_differences(source, rewrite, Glossary())]
-
     source = "Swelling of one calf usually needs a check."
     assert "generality" in kinds(source, "You have swelling of one calf. It usually needs a check.")
     assert "generality" not in kinds(source, "You may have swelling of one calf. It usually needs a check.")
