@@ -18,12 +18,12 @@ DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 BATCH = 512 if DEVICE.type == "cuda" else 32
 
 
-def test_sets(corpora, split="test"):
+def test_sets(corpora):
     """For each set, its sources with their references."""
     senior = read_jsonl("tests/cases/sentences.jsonl") + read_jsonl("tests/cases/fresh-sentences.jsonl")
     return {
-        "SimpleDC": list(read_simpledc(corpora / "simpledc", split)),
-        "PLABA": list(read_plaba(corpora / "plaba", split)),
+        "SimpleDC": list(read_simpledc(corpora / "simpledc", "test")),
+        "PLABA": list(read_plaba(corpora / "plaba", "test")),
         "senior": [(case["source"], [case["plain"]]) for case in senior],
     }
 

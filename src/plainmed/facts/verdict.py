@@ -42,6 +42,10 @@ _FINAL_AT_THE_GATE = (
 FINAL = {Strictness.CHECK: _FINAL, Strictness.GATE: _FINAL | _FINAL_AT_THE_GATE}
 
 
+def is_final(findings: Sequence[Finding], strictness: Strictness) -> bool:
+    return any(finding.rule in FINAL[strictness] for finding in findings)
+
+
 class Passage(NamedTuple):
     source: str
     rewrite: str
@@ -98,7 +102,7 @@ class Judge:
     def examine(self, passage: Passage, strictness: Strictness) -> Case:
         findings = self.differences(passage)
         is_sure = not findings and _is_word_for_word(passage, self.glossary)
-        if is_sure or any(finding.rule in FINAL[strictness] for finding in findings):
+        if is_sure or is_final(findings, strictness):
             return Case(passage, findings, None)
         return Case(passage, findings, verifier_input(*passage[:3], findings, self.glossary))
 

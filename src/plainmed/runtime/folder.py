@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from plainmed.errors import ModelError
+from plainmed.facts.verdict import Calibration
 
 FORMAT = 1
 
@@ -50,6 +51,9 @@ class ModelFolder:
         if (found := config.pop("format", None)) != FORMAT:
             raise ModelError(f"This release reads model format {FORMAT}, and {self.path} has format {found}.")
         return config
+
+    def read_calibration(self) -> Calibration:
+        return Calibration(**json.loads(self.calibration.read_bytes()))
 
     def write_config(self, config: dict[str, Any]) -> None:
         self.path.mkdir(parents=True, exist_ok=True)

@@ -1,13 +1,11 @@
 """The learned verifier: an entailment model tuned to tell a changed fact from a paraphrase."""
 
-import json
 import threading
 from collections.abc import Sequence
 
 import onnxruntime as ort
 from tokenizers import Tokenizer
 
-from plainmed.facts.verdict import Calibration
 from plainmed.runtime.cache import BuiltModel, Precision
 from plainmed.runtime.decoding import padded
 from plainmed.runtime.folder import ModelFolder
@@ -23,7 +21,7 @@ class OnnxVerifier:
         self._folder, self._precision = folder, precision
         self._loaded: tuple[Tokenizer, ort.InferenceSession] | None = None
         self._loading = threading.Lock()
-        self.calibration = Calibration(**json.loads(folder.calibration.read_bytes()))
+        self.calibration = folder.read_calibration()
 
     def _load(self) -> tuple[Tokenizer, ort.InferenceSession]:
         with self._loading:

@@ -1,6 +1,5 @@
 """What the policy is asked, and the parts of its reward that need no model."""
 
-from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +9,9 @@ from plainmed.facts.verdict import Case, Judge, Passage, Strictness
 from plainmed.runtime.prompt import Prompt
 from plainmed.simplify.form import usable_variants
 from plainmed.simplify.jobs import Job
+from plainmed.text.complexity import measure
 from plainmed.text.glossary import Glossary
-from plainmed.text.readability import count, words_of
-from plainmed.text.words import zipf
+from plainmed.text.readability import count
 from plainmed.training.pairs import Pair
 
 _TARGET_GRADE = 6
@@ -57,7 +56,7 @@ def mark(attempt: Attempt) -> Marks:
     job, score = _job(source, context), 0.0
     if reference is not None:
         score = float(sari.pooled_scores(np.array(sari.pooled_statistics(source, rewrite, [reference]))).mean() / 100)
-    familiarity = fmean([zipf(word.lower()) for word in words_of(rewrite)] or [0.0]) / _COMMONEST_ZIPF
+    familiarity = measure(rewrite).word_frequency / _COMMONEST_ZIPF
     is_usable = rewrite in usable_variants(job, rewrite)
     case = Judge(job.glossary).examine(Passage(source, rewrite, context), Strictness.GATE) if is_usable else None
     return Marks(score, readability_reward(rewrite), familiarity, case)

@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 
 from plainmed.facts.findings import Finding
-from plainmed.facts.verdict import FINAL, Judge, Passage, Strictness
+from plainmed.facts.verdict import Judge, Passage, Strictness, is_final
 from plainmed.facts.verifier_input import verifier_input
 from plainmed.runtime.persona import Persona
 from plainmed.text.glossary import Glossary
@@ -24,7 +24,7 @@ class Labelled:
     surprise: float | None
 
     def is_decided(self, strictness: Strictness) -> bool:
-        return any(finding.rule in FINAL[strictness] for finding in self.findings)
+        return is_final(self.findings, strictness)
 
 
 def _labelled(row: tuple[Passage, bool, Strictness | None]) -> Labelled:
