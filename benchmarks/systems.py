@@ -5,7 +5,8 @@ import json
 import torch
 from common import read_jsonl
 
-from plainmed.corpus.public import read_plaba, read_simpledc
+from plainmed.corpus.public import read_plaba
+from plainmed.corpus.reading import read_simpledc
 from plainmed.model import storage
 from plainmed.model.generation import TorchGenerator
 from plainmed.runtime.folder import ModelFolder

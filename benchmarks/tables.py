@@ -13,7 +13,8 @@ from systems import BATCH, DEVICE, remembered, test_sets, torch_generator, unche
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from plainmed import Simplifier
-from plainmed.corpus.public import read_plaba, read_simpledc
+from plainmed.corpus.public import read_plaba
+from plainmed.corpus.reading import read_simpledc
 from plainmed.corpus.splits import fingerprint
 from plainmed.runtime.folder import GENERATOR
 from plainmed.runtime.generator import OnnxGenerator

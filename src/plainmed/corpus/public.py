@@ -1,6 +1,5 @@
-"""Loads PLABA (Attal et al. 2023), SimpleDC (Rahman et al. 2024) and MedQuAD (Ben Abacha and Demner-Fushman 2019)."""
+"""Loads PLABA (Attal et al. 2023) and MedQuAD (Ben Abacha and Demner-Fushman 2019)."""
 
-import csv
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,15 +23,6 @@ def read_plaba(folder: Path, split: str) -> Iterator[tuple[str, list[str]]]:
                     versions = [version.get(number, "").strip() for version in article["adaptations"].values()]
                     if any(versions):
                         yield sentence.strip(), [version for version in versions if version]
-
-
-def read_simpledc(folder: Path, split: str) -> Iterator[tuple[str, list[str]]]:
-    """In the shape that `read_plaba` gives. The splits are train, val and test."""
-    try:
-        with (folder / f"{split}.csv").open(encoding="utf-8-sig", newline="") as rows:
-            yield from [(row["Expert"].strip(), [row["Simple"].strip()]) for row in csv.DictReader(rows)]
-    except (OSError, ValueError, KeyError) as error:
-        raise InputError(f"{folder} must hold SimpleDC's {split}.csv.") from error
 
 
 def read_senior_articles(folder: Path) -> Iterator[str]:

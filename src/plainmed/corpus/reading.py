@@ -188,3 +188,9 @@ def read_corpus(paths: Sequence[Path], columns: Columns | None = None) -> Iterat
             if re.search(r"[\0\ud800-\udfff]", sample.source + sample.plain):
                 raise InputError(f"{sample.place} holds bytes that are not text. Save the file as UTF-8.")
             yield sample
+
+
+def read_simpledc(folder: Path, split: str) -> Iterator[tuple[str, list[str]]]:
+    """SimpleDC (Rahman et al. 2024), in the shape that `read_plaba` gives. The splits are train, val and test."""
+    for sample in read_corpus([folder / f"{split}.csv"], Columns("Expert", "Simple")):
+        yield sample.source, [sample.plain]

@@ -108,9 +108,11 @@ class Judge:
 
     def judge(self, passages: Sequence[Passage], strictness: Strictness) -> list[list[Finding]]:
         """For each passage, what is wrong with it. An empty list is a pass."""
+        return self.decide([self.examine(passage, strictness) for passage in passages], strictness)
+
+    def decide(self, cases: Sequence[Case], strictness: Strictness) -> list[list[Finding]]:
         if self.verifier is None:
-            return [self.differences(passage) for passage in passages]
-        cases = [self.examine(passage, strictness) for passage in passages]
+            return [case.findings for case in cases]
         threshold = self.verifier.calibration.thresholds[strictness]
         verdicts = []
         for case, risk in zip(cases, risks(cases, self.verifier), strict=True):

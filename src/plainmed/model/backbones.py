@@ -38,15 +38,20 @@ def add_adapters(model: nn.Module, layers: Iterable[nn.Module], rank: int) -> No
     inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=rank, target_modules=targets), model)
 
 
+def folded(layer: LoraLinear) -> nn.Linear:
+    """An adapted layer as one matrix. It is a copy, since a loaded weight may be shared with another layer."""
+    base: Any = layer.get_base_layer()
+    merged = nn.Linear(base.in_features, base.out_features, device="meta")
+    merged.weight, merged.bias = nn.Parameter(base.weight + layer.get_delta_weight("default"), False), base.bias
+    return merged
+
+
 @contextmanager
 def merged_adapters(model: nn.Module) -> Iterator[None]:
     """While open, each adapted layer is one matrix, which decodes faster."""
     adapted = {name: module for name, module in model.named_modules() if isinstance(module, LoraLinear)}
     for name, module in adapted.items():
-        base: Any = module.get_base_layer()
-        merged = nn.Linear(base.in_features, base.out_features, device="meta")
-        merged.weight, merged.bias = nn.Parameter(base.weight + module.get_delta_weight("default"), False), base.bias
-        model.set_submodule(name, merged)
+        model.set_submodule(name, folded(module))
     try:
         yield
     finally:

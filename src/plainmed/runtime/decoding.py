@@ -29,7 +29,7 @@ class _Batch:
         self.decoder, self.fixed = decoder, fixed
         self.rows, heads, _, size = fixed["memory1"].shape
         layers = sum(name.startswith("memory") for name in fixed)
-        self.past = np.zeros((layers, self.rows, heads, 2 * ALIGN, size), np.float32)
+        self.past = [np.zeros((self.rows, heads, 2 * ALIGN, size), np.float32) for _ in range(layers)]
         self.names = {item.name for item in decoder.get_inputs()}
         self.binding: ort.IOBinding | None = None
 
@@ -37,18 +37,16 @@ class _Batch:
         binding = self.decoder.io_binding()
         for name in self.fixed.keys() & self.names:
             binding.bind_cpu_input(name, self.fixed[name][: self.rows])
-        for index, past in enumerate(self.past[:, : self.rows]):
+        for index, past in enumerate(layer[: self.rows] for layer in self.past):
             binding.bind_cpu_input(f"past{index}", past)
             binding.bind_output(f"next{index}", "cpu", 0, np.float32, past.shape, past.ctypes.data)  # in place
         return binding
 
     def step(self, ids: np.ndarray, positions: np.ndarray, choices: int) -> np.ndarray:
-        if positions.max() >= (room := self.past.shape[3]):
-            larger = np.zeros(
-                (len(self.past), self.rows, self.past.shape[2], room + 2 * ALIGN, self.past.shape[4]), np.float32
-            )
-            larger[:, :, :, :room] = self.past[:, : self.rows]
-            self.past, self.binding = larger, None
+        if positions.max() >= self.past[0].shape[2]:
+            self.binding = None
+            for index, layer in enumerate(self.past):  # one at a time, so that the cache is never held twice
+                self.past[index] = np.pad(layer[: self.rows], ((0, 0), (0, 0), (0, ALIGN), (0, 0)))
         self.binding = self.binding or self._bind()
         scores = np.empty((*ids.shape, choices), np.float32)
         self.binding.bind_cpu_input("ids", ids)
@@ -61,8 +59,7 @@ class _Batch:
         self.rows -= 1
         self.binding = None
         if row != self.rows:
-            self.past[:, row] = self.past[:, self.rows]
-            for array in self.fixed.values():
+            for array in (*self.past, *self.fixed.values()):
                 array[row] = array[self.rows]
 
 

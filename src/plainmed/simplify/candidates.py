@@ -8,6 +8,7 @@ from plainmed.facts.passages import REMINDER
 from plainmed.facts.verdict import Judge, Passage, Strictness
 from plainmed.runtime.generator import Generator, Request, ScoredText
 from plainmed.runtime.persona import Persona
+from plainmed.simplify.fallback import rewrite_by_rule
 from plainmed.simplify.form import usable_variants, with_right_articles
 from plainmed.simplify.jobs import Job
 from plainmed.text.readability import count
@@ -53,16 +54,20 @@ class Rewriter:
         return offers
 
     def _join(self, clauses: dict[Job, list[Job]]) -> None:
-        """Each clause has passed the gate alone, so the whole is only checked for what cutting it may have changed."""
+        """Each clause has passed alone, so the whole is only checked for what cutting it may have changed."""
         joined = {
-            job: passage
+            job: case
             for job, parts in clauses.items()
-            if parts and all(part.rewrite or not part.needs_model for part in parts)
-            for passage in _passages(job, " ".join(part.rewrite or part.written.text for part in parts))
-            if not self.judge.examine(passage, Strictness.GATE).is_refused
+            if job.rewrite is None and any(part.rewrite for part in parts)
+            for passage in _passages(job, " ".join(part.rewrite or self._by_rule(part) for part in parts))
+            if not (case := self.judge.examine(passage, Strictness.GATE)).is_refused
         }
-        for job, findings in zip(joined, self.judge.judge(list(joined.values()), Strictness.CHECK), strict=True):
-            job.rewrite = None if findings else joined[job].rewrite
+        for job, findings in zip(joined, self.judge.decide(list(joined.values()), Strictness.CHECK), strict=True):
+            job.rewrite = None if findings else joined[job].passage.rewrite
+
+    def _by_rule(self, job: Job) -> str:
+        text = rewrite_by_rule(job.written.text, job.terms, [])
+        return job.source if self.judge.differences(Passage(job.source, text, job.context)) else text
 
     def rewrite(self, jobs: Sequence[Job]) -> None:
         # A rewrite can pass without its reminder, which would end the search for one.

@@ -15,7 +15,7 @@ from plainmed.text.words import UNKNOWN_WORD, article_for, keys, stem, zipf
 
 # A capital counts only where a sentence opens, unlike in "vitamin A intake". Abbreviations are read by the letter.
 _ARTICLE = re.compile(
-    r"((?<= )a|^A|(?<=\. )A)n?(?= (?!(?:and|or|is|of|in|on|at|if)\b)([a-z]{4,}|[a-z]*[aeiou][a-z]+)\b)"
+    r"((?<= )a|^A|(?<=\. )A)n?(?= (?!(?:and|or|is|of|in|on|at|if)\b)([a-z]{4,}|[a-z]*[aeiou][a-z]+|\d{1,3})\b)"
 )
 
 
@@ -42,9 +42,6 @@ def _is_usable(job: Job, text: str) -> bool:
         return False
     spelled = {number.value for index in range(len(words)) if (number := read_number(words, index)) and number.in_words}
     if spelled.intersection(source) - {*words, "1"}:  # digits stay digits
-        return False
-    codes = [term.text for term in job.terms if term.use == Use.EXPLAIN and re.search(r"\d", term.text)]
-    if any(code.split()[-1].lower() not in text.lower() for code in codes):  # an A1c of 8 is not a blood sugar of 8
         return False
     if Persona.EXPLAIN in job.personas:
         return words != source and all(term.text.lower() in text.lower() for term in job.terms if term.is_medical)

@@ -17,7 +17,6 @@ _PLAIN_WORDS, _PLAIN_GRADE = 16, 9.0
 _FEWEST_WORDS = 4  # on less, the model has too little to go on and invents the rest
 _RUN_ON_WORDS = 7
 _UNCLEAR_NUMBERS = re.compile(r"\d [-–] \d|\d ?(?:mg)? ?-?> ?\d")  # a range, a label or a change
-_SUBSTITUTION = re.compile(r"(?<!salt )(?<!sugar )\bsubstitut(?:e[ds]?|ing)\b", re.I)
 
 
 @dataclass(eq=False)
@@ -58,8 +57,6 @@ class Job:
             return False  # where its steps begin and end would be the model's guess
         if shares_scope(self.source) or _UNCLEAR_NUMBERS.search(self.source):
             return False  # any rewrite would have to choose one reading
-        if _SUBSTITUTION.search(self.source):
-            return False  # "substitute A" starts A, and the model's "replace A" stops it
         has_terms = any(term.use != Use.AMBIGUOUS for term in self.terms)
         is_dense = counts.words > _PLAIN_WORDS or (counts.grade > _PLAIN_GRADE and counts.long_words > 1)
         return has_terms or is_dense or bool(self.written.edits) or ";" in self.source

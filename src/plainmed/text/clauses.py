@@ -1,12 +1,17 @@
 """Where a sentence can be cut into sentences without changing what governs what."""
 
 import re
+from itertools import pairwise
 
 from plainmed.text.medicines import find_medicines
 from plainmed.text.words import capitalize, keys
 
-_OWN_SUBJECT = r"(?:he|she|it|they|we|you|I|there|the patient)\b"
-_JOINT = re.compile(rf"; +|, (?=(?:but|however,?|and|so) {_OWN_SUBJECT})")
+_OWN_SUBJECT = (
+    r"(?:he|she|it|they|we|you|I|there|the patient)\b"
+    r"|(?:the|his|her|your|an?) (?:(?!that |which |who )[\w-]+ ){1,4}(?:is|are|was|were|has|have|will|should|must) "
+)
+_JOINT = re.compile(rf"; +|, (?=(?:but|however,?|and|so) (?:{_OWN_SUBJECT}))")
+_REPORTS = re.compile(r"\b(?:that|whether|because|although|though|since|thinks?|suspects?|believes?)\b", re.I)
 _SETS_A_CONDITION = re.compile(
     r"^(?:on|for|in|with|during|before|after|while|should|once)\b|\b(?:if|unless|when|until)\b|[:(]", re.I
 )
@@ -34,4 +39,6 @@ def split_clauses(text: str) -> list[str]:
     first, *others = _JOINT.split(text)
     if not others or shares_scope(text) or any(_SETS_A_CONDITION.search(part) for part in (first, *others[:-1])):
         return [text]
+    if any(part.startswith("and ") and _REPORTS.search(before) for before, part in pairwise((first, *others))):
+        return [text]  # "I doubt that A, and B" may doubt both
     return [part.rstrip(".") + "." for part in (first, *(capitalize(part.removeprefix("and ")) for part in others))]

@@ -27,6 +27,8 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
     opens = following[:1].isupper()
     if word.lower() in word_set("not-sentence-ends.txt") and word not in ("MS", "MR", "PT", "ST", "DR", "SR", "VS"):
         return word == "pt" and opens
+    if word in ("L", "g") and re.search(r"\d ?.$", text[max(0, stop.start() - 3) : stop.start()]):  # a unit
+        return following.istitle() and not _QUALIFYING.fullmatch(following)
     if len(word) == 1 or "." in word:  # "H. pylori", "J. Smith", "p.o. Dilaudid", "b.i.d. Only if", but "p.o. Call"
         return following.istitle() and zipf(following.lower()) >= _COMMON and not _QUALIFYING.fullmatch(following)
     if _UNIT_OR_FORM.fullmatch(word):

@@ -17,6 +17,7 @@ Span = tuple[int, int]
 NUMBER = r"\d+(?:[.,/:]\d+)*|\.\d+"
 # A code such as A1c or L4 is one word; "5mg" is a number and a word.
 _TOKEN = re.compile(rf"[^\W\d_][^\W_]*(?:['’&][^\W\d_]+)*|(?<![\w.]){NUMBER}|{NUMBER.split('|')[0]}|\S")
+_VOWEL_SOUND = re.compile(r"(?!uri|uni(?![mn])|us[eu]|one\b|once|eu|uter|ure)[aeiou]|hour|honest|x-|8|1[18]\b", re.I)
 _stemmers = threading.local()
 UNKNOWN_WORD = 1.6  # a Zipf frequency; rarer words are names, codes or no words at all
 
@@ -57,11 +58,7 @@ def zipf(word: str) -> float:
 
 
 def article_for(word: str) -> str:
-    return (
-        "an"
-        if re.match(r"(?!uri|uni(?![mn])|us[eu]|one\b|once|eu|uter|ure)[aeiou]|hour|honest|x-", word, re.I)
-        else "a"
-    )
+    return "an" if _VOWEL_SOUND.match(word) else "a"
 
 
 def capitalize(text: str) -> str:

@@ -35,7 +35,7 @@ class Marks(NamedTuple):
     sari: float
     readability: float
     familiarity: float
-    case: Case | None  # None if the pipeline would turn it down for its form
+    case: Case | None  # None if it was not examined, or the pipeline would turn it down for its form
 
 
 def _job(source: str, context: str) -> Job:
@@ -51,12 +51,12 @@ def readability_reward(text: str) -> float:
     return min(max(0.0, _TARGET_GRADE - count(text).grade), _GRADES_THAT_COUNT) / _GRADES_THAT_COUNT
 
 
-def mark(attempt: Attempt) -> Marks:
+def mark(attempt: Attempt, *, examine: bool) -> Marks:
     source, context, rewrite, reference = attempt
     job, score = _job(source, context), 0.0
     if reference is not None:
         score = float(sari.pooled_scores(np.array(sari.pooled_statistics(source, rewrite, [reference]))).mean() / 100)
     familiarity = measure(rewrite).word_frequency / _COMMONEST_ZIPF
-    is_usable = rewrite in usable_variants(job, rewrite)
+    is_usable = examine and rewrite in usable_variants(job, rewrite)
     case = Judge(job.glossary).examine(Passage(source, rewrite, context), Strictness.GATE) if is_usable else None
     return Marks(score, readability_reward(rewrite), familiarity, case)

@@ -16,6 +16,7 @@ from peft.tuners.lora import Linear as LoraLinear
 from safetensors import safe_open
 from torch import Tensor, nn
 
+from plainmed.model.backbones import folded
 from plainmed.runtime.cache import checksum
 from plainmed.runtime.folder import ModelFolder
 from plainmed.runtime.hub import backbone_file
@@ -50,12 +51,9 @@ def merge_adapters(model: nn.Module, folder: ModelFolder) -> Origins:
             note_origin(origins, stored.get_tensor(key).float(), {"backbone": key})
     for name, module in list(model.named_modules()):
         if isinstance(module, LoraLinear):
-            base: Any = module.get_base_layer()
-            origin = origin_of(origins, base.weight) | {"lora": name}
-            # A copy, since a loaded weight may be shared with another layer.
-            base.weight = nn.Parameter(base.weight + module.get_delta_weight("default"), requires_grad=False)
-            note_origin(origins, base.weight, origin)
-            model.set_submodule(name, base)
+            merged = folded(module)
+            note_origin(origins, merged.weight, origin_of(origins, module.weight) | {"lora": name})
+            model.set_submodule(name, merged)
         elif type(module).__name__ == "T5LayerNorm":  # the same function, as one ONNX operator
             norm = nn.RMSNorm(len(module.weight), module.variance_epsilon)
             norm.weight = module.weight

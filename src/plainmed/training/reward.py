@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import torch
 
@@ -42,7 +42,7 @@ class Reward:
     def __call__(self, attempts: Sequence[Attempt]) -> dict[str, torch.Tensor]:
         """Each part from 0 to 1, and their weighted sum as "reward"."""
         texts, weights = [attempt.rewrite for attempt in attempts], self.settings.weights
-        marks = spread(mark, attempts, self.workers)
+        marks = spread(partial(mark, examine=bool(weights.faithfulness) and not self.encode), attempts, self.workers)
         parts = {
             name: torch.tensor([getattr(m, name) for m in marks]) for name in ("sari", "readability", "familiarity")
         }

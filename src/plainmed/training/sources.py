@@ -4,7 +4,8 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from plainmed.corpus.public import read_plaba, read_senior_articles, read_simpledc
+from plainmed.corpus.public import read_plaba, read_senior_articles
+from plainmed.corpus.reading import read_simpledc
 from plainmed.corpus.splits import fingerprint
 from plainmed.runtime.persona import Persona
 from plainmed.text.entries import Use

@@ -3,7 +3,7 @@
 from plainmed.facts.comparison import Comparison
 from plainmed.facts.findings import Finding
 from plainmed.facts.rules.amounts import compare_limits, compare_numbers
-from plainmed.facts.rules.concepts import compare_concepts, compare_people
+from plainmed.facts.rules.concepts import compare_codes, compare_concepts, compare_people
 from plainmed.facts.rules.conditions import compare_conditions
 from plainmed.facts.rules.generalities import compare_generalities
 from plainmed.facts.rules.negations import compare_negations
@@ -22,6 +22,7 @@ _RULES = (
     compare_people,
     compare_generalities,
     compare_concepts,
+    compare_codes,
 )
 
 

@@ -102,6 +102,18 @@ def compare_concepts(comparison: Comparison) -> list[Finding]:
     return findings
 
 
+def compare_codes(comparison: Comparison) -> list[Finding]:
+    """A code names a scale, which its meaning does not: an A1c of 8 is not a blood sugar of 8."""
+    source, kept = comparison.source, keys(comparison.rewrite.wording.text)
+    lost = {
+        number
+        for number, term in enumerate(source.wording.terms)
+        if term.use == Use.EXPLAIN and any(re.match(r"[a-z]+\d", key) and key not in kept for key in keys(term.text))
+    }
+    places = [index for index, word in enumerate(source.words) if word.term in lost]
+    return comparison.differences("name", _runs(source, places), [])
+
+
 def _people(claims: Claims) -> dict[str, Mention]:
     return {
         person: Mention("person", person, index, index + 1)

@@ -3,15 +3,14 @@
 import re
 
 from plainmed.facts.comparison import Comparison
-from plainmed.facts.cues import DATA
+from plainmed.facts.cues import DATA, GRAMMAR
 from plainmed.facts.findings import Change, Finding
 from plainmed.text.vocabulary import any_of, read_lines
 
 # Not the first word, where "Increase" is an order.
 _GENERAL = re.compile(rf"(?<=\w )(?<!to )(?<!the )(?<!no ){any_of(read_lines(DATA / 'general.txt'))}\b")
-_PERSON = re.compile(r"\b(?:you|your|he|his|him|she|her|I|we|patient|pt|there (?:is|are|was|were))\b", re.I)
+_PERSON = re.compile(rf"\b(?:{any_of(GRAMMAR['person'])}|there (?:is|are|was|were))\b", re.I)
 _ASSERTION = re.compile(r"(?:^|(?<=\. ))(?:You (?:\w+ )??(?:have|had|are|were)|There (?:is|are|was|were))\b")
-_HEDGES = ("may", "can", "might", "could", "often", "usually", "sometimes")
 
 
 def compare_generalities(comparison: Comparison) -> list[Finding]:
@@ -27,5 +26,5 @@ def compare_generalities(comparison: Comparison) -> list[Finding]:
             match.span(),
         )
         for match in _ASSERTION.finditer(rewrite.wording.text)
-        if not set(match[0].split()).intersection(_HEDGES)
+        if GRAMMAR["hedge"].isdisjoint(match[0].split())
     ][:1]
