@@ -9,6 +9,7 @@ from plainmed.text.glossary import Glossary
     ("text", "expected"),
     [
         ("A earlier fall is an risk.", "An earlier fall is a risk."),
+        ("An 12 mm sore and a 8 mm one.", "A 12 mm sore and an 8 mm one."),
         ("Wait a hour. It is an urine test.", "Wait an hour. It is a urine test."),
         ("Vitamin A intake, an MRI, a eGFR, plan a or b.", "Vitamin A intake, an MRI, a eGFR, plan a or b."),
     ],

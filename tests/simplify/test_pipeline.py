@@ -166,3 +166,19 @@ def test_without_the_models_reminder_only_a_whole_statement_is_repeated(by_rule)
     whole = by_rule.simplify("Do not discontinue lisinopril prior to surgery.", ["rephrase"]).text
     assert whole == "Do not stop lisinopril before surgery. Remember: Do not stop lisinopril before surgery."
     assert "Remember" not in by_rule.simplify("Take the blue pill today; it is only for today.", ["rephrase"]).text
+
+
+def test_a_clause_that_passes_is_kept_when_its_neighbour_fails():
+    class ByClause:
+        def generate(self, requests):
+            return [BAD if "pills" in r.prompt.text else "He now has high blood pressure." for r in requests]
+
+    (segment,) = Simplifier(model=ByClause()).simplify("He now has hypertension; he then utilized 2 pills.").segments
+    assert (segment.text, segment.status) == ("He now has high blood pressure. He then used 2 pills.", "rewritten")
+
+
+def test_a_medicines_abbreviation_is_spelled_out_by_rule_alone(scripted):
+    model = scripted()
+    text = Simplifier(model=model).simplify("She stopped HCTZ and 5-FU prior to the trip.").text
+    assert text == 'She stopped HCTZ and 5-FU before the trip. "HCTZ" means hydrochlorothiazide.'
+    assert "hydrochlorothiazide" not in model.requests[0].prompt.text

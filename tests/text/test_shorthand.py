@@ -54,6 +54,8 @@ def test_written_out(text, written):
         "Drink 1 pt water",
         "DVT was r/o.",
         "Dr. Po",
+        "Cr is back to b/l",
+        "IDH-wt glioma",
     ],
 )
 def test_other_readings_are_left_alone(text):

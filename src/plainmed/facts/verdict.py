@@ -36,7 +36,8 @@ _FINAL_AT_THE_GATE = (
     _rules("regularity action condition certainty order time level amount person generality", "dropped changed")
     | _rules("instruction limit negation person action", "added")
     | _rules("shorthand name", "dropped")
-    | _rules("swapped meaning", "moved")
+    | _rules("swapped meaning certainty", "moved")
+    | _rules("meaning", "changed")
     | _rules("number swapped", "doubtful")
 )
 FINAL = {Strictness.CHECK: _FINAL, Strictness.GATE: _FINAL | _FINAL_AT_THE_GATE}

@@ -9,7 +9,7 @@ from plainmed.facts.verdict import Judge, Passage, Strictness
 from plainmed.runtime.generator import Generator, Request, ScoredText
 from plainmed.runtime.persona import Persona
 from plainmed.simplify.fallback import rewrite_by_rule
-from plainmed.simplify.form import usable_variants, with_right_articles
+from plainmed.simplify.form import usable_variants
 from plainmed.simplify.jobs import Job
 from plainmed.text.readability import count
 
@@ -18,7 +18,6 @@ SAMPLES = (1, 2)  # each further try is another chance for an error to slip thro
 
 def _passages(job: Job, text: str | None) -> list[Passage]:
     surprise = text.surprise if isinstance(text, ScoredText) else None
-    text = text and with_right_articles(text)
     return [Passage(job.source, variant, job.context, surprise=surprise) for variant in usable_variants(job, text)]
 
 

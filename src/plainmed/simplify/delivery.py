@@ -8,7 +8,8 @@ from plainmed.facts.passages import REMINDER
 from plainmed.facts.verdict import Judge, Passage
 from plainmed.facts.wording import without_courtesies
 from plainmed.runtime.persona import Persona
-from plainmed.simplify.fallback import can_swap, definition, rewrite_by_rule
+from plainmed.simplify.definitions import definition
+from plainmed.simplify.fallback import can_swap, rewrite_by_rule
 from plainmed.simplify.jobs import Job
 from plainmed.simplify.results import Status
 from plainmed.text.document import Role
@@ -65,7 +66,7 @@ class Delivery:
         new = self._new(kept)
         for term in kept:
             if (term.headword, term.meaning) in self.explained:
-                lead = rf"(?:This|That|It|{re.escape(term.text)}) (?:is|means)"
+                lead = rf'(?:This|That|It|"?(?:{re.escape(term.text)}|{re.escape(term.headword)})"?) (?:is|means)'
                 body = re.sub(rf"(?<=\.) {lead} (?:an? |the )?{re.escape(term.meaning)}\.", "", body, flags=re.I)
         missing = [term for term in new if not term.is_conveyed_by(body)]
         self._remember(new)

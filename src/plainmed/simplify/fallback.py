@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from plainmed.simplify.definitions import definition
 from plainmed.text.clauses import split_clauses
 from plainmed.text.edits import Edit, edited
 from plainmed.text.entries import Use
@@ -53,11 +54,6 @@ def _aside(text: str, term: Term) -> Edit:
     if text.count("(", 0, end) > text.count(")", 0, end):
         return (end, end), f", {term.meaning}" + "," * (text[end : end + 1] == " ")
     return (end, end), f" ({term.meaning})"
-
-
-def definition(term: Term) -> str:
-    name = term.text if len(term.text) == len(term.headword) or term.use == Use.SWAP else term.headword
-    return f'"{capitalize(name)}" means {term.meaning}.'
 
 
 def rewrite_by_rule(text: str, terms: Sequence[Term], to_explain: Sequence[Term]) -> str:

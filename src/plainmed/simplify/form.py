@@ -8,6 +8,7 @@ from plainmed.facts.numbers import read_number
 from plainmed.facts.passages import REMINDER
 from plainmed.facts.wording import without_courtesies
 from plainmed.runtime.persona import Persona
+from plainmed.simplify.definitions import with_clear_definitions
 from plainmed.simplify.jobs import Job
 from plainmed.text.entries import Use
 from plainmed.text.sentences import split_sentences
@@ -54,9 +55,10 @@ def with_right_articles(text: str) -> str:
 
 
 def usable_variants(job: Job, text: str | None) -> list[str]:
-    """A candidate with only the closing sentences that were asked for, and without a reminder that may fail."""
+    """A tidied candidate with only the closing sentences asked for, and without a reminder that may fail."""
     if not text:
         return []
+    text = with_clear_definitions(with_right_articles(text), job.terms)
     body = without_courtesies(text)
     courtesy = text[len(body) :] if Persona.EMPATHIC in job.personas and text.startswith(body) else ""
     reminder = None if REMINDER.search(job.source) else REMINDER.search(body)

@@ -10,6 +10,7 @@ from plainmed.text.clauses import shares_scope, split_clauses
 from plainmed.text.document import Role
 from plainmed.text.entries import Use
 from plainmed.text.glossary import Glossary, Term
+from plainmed.text.medicines import full_name
 from plainmed.text.readability import count_sentences
 from plainmed.text.shorthand import WrittenOut, write_out
 
@@ -45,7 +46,10 @@ class Job:
 
     @cached_property
     def prompt(self) -> Prompt:
-        hints = [(term.span, term.meaning) for term in self.terms if term.use != Use.AMBIGUOUS]
+        # A medicine's full name is left to the rules, since the model could misspell it.
+        hints = [
+            (t.span, t.meaning) for t in self.terms if t.use != Use.AMBIGUOUS and t.meaning != full_name(t.text.lower())
+        ]
         return build_prompt(self.written.text, hints, self.headings[-1] if self.headings else "")
 
     @cached_property

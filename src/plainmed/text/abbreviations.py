@@ -38,7 +38,7 @@ def _labels(word: str, classes: dict[str, object]) -> set[str]:
 
 
 def _left_of(before: str) -> set[str]:
-    found, number = re.search(r"([^\W\d_]+)[.)]? ?$", before), _NUMBER_BEFORE.search(before)
+    found, number = re.search(r"([^\W\d_]+)(?:[.)]? ?|-)$", before), _NUMBER_BEFORE.search(before)
     word = found[1].lower() if found else ""
     classes = {"<number>": number, "<count>": number and number[1].isdigit(), "<period>": _PERIOD.search(before)}
     return _labels(word, classes | {"<dose>": word in word_set("dosing-words.txt"), "<edge>": not before.strip()})

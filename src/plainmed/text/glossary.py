@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from plainmed.text.entries import Entry, Use, ambiguous_entries, builtin_entries
-from plainmed.text.medicines import find_medicines
+from plainmed.text.medicines import find_medicines, full_name
 from plainmed.text.units import units
 from plainmed.text.vocabulary import word_set
 from plainmed.text.words import PhraseIndex, Span, Token, keys, stem, tokenize, zipf
@@ -173,7 +173,10 @@ class Glossary:
             rows = [row for row in rows if not row[1]] or rows
             if rows and (term := self._choose(rows, sentence, start, end, keeps_name=any(in_medicine))):
                 return end, term
-        return start + 1, None if sentence.is_prefixed(start) else self._verb_form(sentence.tokens[start])
+        token = sentence.tokens[start]
+        if start in sentence.medicines and not token.text[1:].islower() and (name := full_name(token.key)):
+            return start + 1, Term(token.text, (token.start, token.end), name, Use.EXPLAIN, token.text)
+        return start + 1, None if sentence.is_prefixed(start) else self._verb_form(token)
 
     @staticmethod
     def _choose(

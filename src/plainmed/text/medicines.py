@@ -25,6 +25,12 @@ def canonical_name(words: Sequence[str]) -> str:
     return found[0][1][0] if found else " ".join(words)
 
 
+def full_name(word: str) -> str | None:
+    """What a medicine's abbreviation stands for."""
+    name = canonical_name([word])
+    return name if word.isalpha() and word not in keys(name) else None
+
+
 @cache
 def _endings() -> tuple[str, ...]:
     return tuple(read_lines(DATA / "medicine-endings.txt"))

@@ -12,6 +12,7 @@ from plainmed.simplify.jobs import Job
 from plainmed.text.complexity import measure
 from plainmed.text.glossary import Glossary
 from plainmed.text.readability import count
+from plainmed.text.sentences import split_sentences
 from plainmed.training.pairs import Pair
 
 _TARGET_GRADE = 6
@@ -57,6 +58,7 @@ def mark(attempt: Attempt, *, examine: bool) -> Marks:
     if reference is not None:
         score = float(sari.pooled_scores(np.array(sari.pooled_statistics(source, rewrite, [reference]))).mean() / 100)
     familiarity = measure(rewrite).word_frequency / _COMMONEST_ZIPF
-    is_usable = examine and rewrite in usable_variants(job, rewrite)
-    case = Judge(job.glossary).examine(Passage(source, rewrite, context), Strictness.GATE) if is_usable else None
+    variants = usable_variants(job, rewrite) if examine else []
+    is_whole = variants and len(split_sentences(variants[0])) == len(split_sentences(rewrite))  # no unasked closing
+    case = Judge(job.glossary).examine(Passage(source, variants[0], context), Strictness.GATE) if is_whole else None
     return Marks(score, readability_reward(rewrite), familiarity, case)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from plainmed.facts.claims import Claims
 from plainmed.facts.comparison import Comparison
@@ -112,6 +112,23 @@ def compare_codes(comparison: Comparison) -> list[Finding]:
     }
     places = [index for index, word in enumerate(source.words) if word.term in lost]
     return comparison.differences("name", _runs(source, places), [])
+
+
+def compare_leftovers(comparison: Comparison) -> list[Finding]:
+    """A word of a term, left before the term's meaning, narrows it: a lower extremity is not a "lower leg"."""
+    source, rewrite = comparison.source, comparison.rewrite
+    pairs = {pair: index for index, pair in enumerate(pairwise(rewrite.stems))}
+    for number, term in enumerate(source.wording.terms):
+        places = [index for index, word in enumerate(source.words) if word.term == number and word.is_meaning]
+        first, *others = map(stem, keys(term.text))
+        is_left = (
+            places and others and term.use == Use.SWAP and first not in (*source.stems, *word_set("function-words.txt"))
+        )
+        if is_left and (at := pairs.get((first, source.stems[places[0]]))) is not None:
+            ours, theirs = Mention("", "", places[0], places[-1] + 1), Mention("", "", at, at + 2)
+            message = f'{source.quote(ours)} means "{term.meaning}". The rewrite says {rewrite.quote(theirs)}.'
+            return [comparison.finding("meaning", Change.CHANGED, message, ours, theirs)]
+    return []
 
 
 def _people(claims: Claims) -> dict[str, Mention]:
