@@ -21,7 +21,7 @@ BATCH = 512 if DEVICE.type == "cuda" else 32
 
 def test_sets(corpora):
     """For each set, its sources with their references."""
-    senior = read_jsonl("tests/cases/sentences.jsonl") + read_jsonl("tests/cases/fresh-sentences.jsonl")
+    senior = read_jsonl("tests/cases/sentences.jsonl") + read_jsonl("tests/cases/more-sentences.jsonl")
     return {
         "SimpleDC": list(read_simpledc(corpora / "simpledc", "test")),
         "PLABA": list(read_plaba(corpora / "plaba", "test")),

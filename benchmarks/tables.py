@@ -2,9 +2,8 @@
 
 import random
 import re
-from collections import defaultdict
 from functools import partial
-from itertools import chain, compress
+from itertools import chain
 
 import torch
 from common import ROOT, Silent, options, show_table
@@ -21,7 +20,7 @@ from plainmed.runtime.generator import OnnxGenerator
 from plainmed.training.pairs import read_pairs
 
 RUNS = ROOT / "runs"
-SAMPLE = 100
+SAMPLE, FIELD_SAMPLE = 100, 50
 PROMPTED = "google/flan-t5-base"
 ASK = "Rewrite this medical sentence in simple words: "
 PERSONA = "You are a kind nurse. Your patient is 78 and has no medical training. "
@@ -69,8 +68,8 @@ SYSTEMS = {
 }
 
 
-def samples(sets, corpora):
-    """A seeded sample of each set, without any source that is in a training set."""
+def unseen(sets, corpora):
+    """Each set without any source that is in a training set."""
     public = [*read_plaba(corpora / "plaba", "train"), *read_simpledc(corpora / "simpledc", "train")]
     ours = [pair.source for pair in read_pairs([str(ROOT / "data/pairs/*.jsonl")])]
     seen = set(map(fingerprint, ours + [source for source, _ in public]))
@@ -79,7 +78,7 @@ def samples(sets, corpora):
         ("test set", "sources", "also in a training set"),
         ((t, len(sets[t]), len(sets[t]) - len(clean[t])) for t in sets),
     )
-    return {test: random.Random(0).sample(rows, SAMPLE) for test, rows in clean.items()}
+    return clean
 
 
 def benchmark_rows(sets):
@@ -93,33 +92,31 @@ def benchmark_rows(sets):
             yield row_of(f"{test}, {name}", score(rows, outputs), rows, outputs)
 
 
-def field_rows(rows, outputs):
+def field_rows(everything):
     for field, (pattern, reported) in FIELDS.items():
-        chosen = [bool(re.search(pattern, source, re.I)) for source, _ in rows]
+        found = [row for row in everything if re.search(pattern, row[0], re.I)]
+        rows = random.Random(0).sample(found, min(len(found), FIELD_SAMPLE))
         for name in ("copy", "GENSIM, unchecked", "GENSIM, checked"):
-            some = [list(compress(column, chosen)) for column in (rows, outputs[name])]
-            yield (
-                *row_of(f"{field} ({sum(chosen)}): {name}", score(*some), *some),
-                reported if "unchecked" in name else "",
-            )
+            texts = remembered(RUNS / "tables" / field / f"{name}.json", partial(SYSTEMS[name], rows))
+            row = row_of(f"{field} ({len(rows)}): {name}", score(rows, texts), rows, texts)
+            yield *row, reported if "unchecked" in name else ""
 
 
 def main():
     corpora = options(__doc__).parse_args().corpora
-    sets, panels, pooled = test_sets(corpora), {}, defaultdict(list)
-    sampled = samples(sets, corpora)
-    for test, rows in sampled.items():
+    sets, panels = test_sets(corpora), {}
+    clean = unseen(sets, corpora)
+    for test in clean:
+        rows = random.Random(0).sample(clean[test], SAMPLE)
         outputs = {
             n: remembered(RUNS / "tables" / test / f"{n}.json", partial(run, rows)) for n, run in SYSTEMS.items()
         }
         panels[test] = {name: score(rows, texts) for name, texts in outputs.items()}
         show_table((test, *HEADER), (row_of(name, panels[test][name], rows, texts) for name, texts in outputs.items()))
-        for name, texts in outputs.items():
-            pooled[name] += texts
     chart(panels, ROOT / "docs/systems.png")
     show_table(("as reported", "SARI", "FKGL", "BERTScore", "BLEU"), ((n, *row) for n, row in REPORTED.items()))
     show_table(("trained for the benchmark", *HEADER), benchmark_rows(sets))
-    show_table(("field", *HEADER, "SARI as reported"), field_rows(list(chain(*sampled.values())), pooled))
+    show_table(("field", *HEADER, "SARI as reported"), field_rows(list(chain(*clean.values()))))
 
 
 if __name__ == "__main__":

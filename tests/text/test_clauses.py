@@ -16,6 +16,7 @@ def test_a_clause_with_its_own_subject_and_verb_is_a_sentence():
     [
         "I doubt that it is broken, and the joint is loose.",
         "Call if it bleeds, and the pad is soaked.",
+        "Bleeding, swelling, and the need for surgery were explained.",
         "Bring your pills, and the list that was sent.",
     ],
 )

@@ -1,8 +1,9 @@
 import pytest
 
 from plainmed import InputError
-from plainmed.text.entries import Entry, Use, builtin_entries, read_user_entries
+from plainmed.text.entries import Entry, Use, ambiguous_entries, builtin_entries, read_user_entries
 from plainmed.text.glossary import Glossary
+from plainmed.text.words import keys, stem
 
 
 def found(text, *own):
@@ -44,6 +45,14 @@ def test_every_builtin_entry_is_whole_and_single():
     assert len({(entry.term, entry.when) for entry in entries}) == len(entries)
 
 
+def test_no_cue_is_met_by_its_own_term():
+    def stems(text):
+        return f" {' '.join(map(stem, keys(text)))} "
+
+    entries = builtin_entries() + ambiguous_entries()
+    assert [entry.term for entry in entries for cue in entry.when if stems(cue.lstrip("!")) in stems(entry.term)] == []
+
+
 @pytest.mark.parametrize(
     "data",
     [
@@ -76,3 +85,10 @@ def test_a_bad_file_is_named(tmp_path, text, message):
 def test_a_prefix_that_changes_a_term_keeps_its_meaning_away(text):
     stem = text.split("-")[1].rstrip(".")
     assert stem not in [term.text for term in Glossary().find(text)]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_medicine"), [("APAP 650 mg", True), ("APAP 6 to 14 cm H2O", False), ("Uses APAP nightly", False)]
+)
+def test_a_medicines_abbreviation_may_be_ambiguous_too(text, is_medicine):
+    assert (Glossary().find(text)[0].meaning == "acetaminophen") == is_medicine

@@ -56,6 +56,9 @@ def test_written_out(text, written):
         "Dr. Po",
         "Cr is back to b/l",
         "IDH-wt glioma",
+        "LVEF 25% > 45%",
+        "HR 150s > 90s",
+        "Uses a w/c outdoors",
     ],
 )
 def test_other_readings_are_left_alone(text):

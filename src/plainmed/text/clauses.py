@@ -34,11 +34,17 @@ def shares_scope(text: str) -> bool:
     )
 
 
+def _may_be_one_clause(before: str, part: str) -> bool:
+    """ "I doubt that A, and B" may doubt both, and in "A, B, and the C were explained" the verb is shared."""
+    ends_list = ", " in before and re.match(r"and (?:the|his|her|your|an?) (?!patient )", part)
+    return bool(ends_list or (part.startswith("and ") and _REPORTS.search(before)))
+
+
 def split_clauses(text: str) -> list[str]:
     """The independent clauses as sentences, or the text whole."""
     first, *others = _JOINT.split(text)
     if not others or shares_scope(text) or any(_SETS_A_CONDITION.search(part) for part in (first, *others[:-1])):
         return [text]
-    if any(part.startswith("and ") and _REPORTS.search(before) for before, part in pairwise((first, *others))):
-        return [text]  # "I doubt that A, and B" may doubt both
+    if any(_may_be_one_clause(*pair) for pair in pairwise((first, *others))):
+        return [text]
     return [part.rstrip(".") + "." for part in (first, *(capitalize(part.removeprefix("and ")) for part in others))]

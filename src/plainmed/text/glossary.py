@@ -167,7 +167,8 @@ class Glossary:
         for end, rank, rows in sorted(found, key=lambda item: (-item[0], item[1])):
             spelled = sentence.spelled(start, end)
             in_medicine = [index in sentence.medicines for index in range(start, end)]
-            if sentence.is_unit_or_name(start, end) or (all(in_medicine) and sources[rank] is not self._own):
+            may_name_medicine = sources[rank] is self._own or (rank == 0 and full_name(spelled.lower()))
+            if sentence.is_unit_or_name(start, end) or (all(in_medicine) and not may_name_medicine):
                 continue
             rows = [row for row in rows if sentence.case_fits(row[0], spelled)]
             rows = [row for row in rows if not row[1]] or rows
@@ -187,7 +188,9 @@ class Glossary:
         first, is_plural = rows[0]
         if first.use == Use.AMBIGUOUS:
             if len(cued) == 1:
-                return Term(spelled, span, cued[0][0].meaning, Use.EXPLAIN if is_plural else Use.SWAP, first.term)
+                return Term(
+                    spelled, span, cued[0][0].meaning, Use.EXPLAIN if is_plural or keeps_name else Use.SWAP, first.term
+                )
             return Term(spelled, span, "; ".join(entry.meaning for entry, _ in rows), Use.AMBIGUOUS, first.term)
         senses = cued or [row for row in rows if not row[0].when]
         if not senses or len({entry.meaning for entry, _ in cued}) > 1:

@@ -106,7 +106,7 @@ def _wording(match: re.Match[str]) -> str | None:
         case "per":
             return "a " + units[match["per_unit"].lower()] if re.search(r"\d ?[a-z/]+$", before, re.I) else None
         case "limit":  # between two amounts it is an arrow ("20 mg > 40 mg"), and it may be half of a pair
-            is_arrow = re.search(rf"(?<![\w.]){_N} ?(?:mg|mcg|units)? ?$|\d ?[<>≤≥] ?[a-z]+ ?$", before, re.I)
+            is_arrow = re.search(rf"(?<![\w.]){_N} ?(?:mg|mcg|units|s|%)? ?$|\d ?[<>≤≥] ?[a-z]+ ?$", before, re.I)
             is_bracket = re.match(r"[\d.-]+>", match.string[match.end() : match.end() + _LOOK_BACK])
             return None if is_arrow or is_bracket else _LIMITS[match[0].strip()]
         case "echo":  # pharmacies write "every 4 four hours"
