@@ -74,6 +74,8 @@ def test_the_model_sees_context_and_meanings_but_no_names_or_long_numbers(script
         "Hold the EpiPen against the thigh for 3 seconds.",
         "Dear Tia, your nurse is Melena Jones.",
         "Take 5-ASA 800 mg.",
+        "See https://example.org/hypertension/renal today.",
+        "High blood pressure, also called hypertension, is common.",
     ],
 )
 def test_words_that_only_look_simplifiable_are_left(by_rule, text):

@@ -9,7 +9,7 @@ from plainmed.facts.verdict import Judge, Passage
 from plainmed.facts.wording import without_courtesies
 from plainmed.runtime.persona import Persona
 from plainmed.simplify.definitions import definition
-from plainmed.simplify.fallback import can_swap, rewrite_by_rule
+from plainmed.simplify.fallback import can_swap, is_defined, rewrite_by_rule
 from plainmed.simplify.jobs import Job
 from plainmed.simplify.results import Status
 from plainmed.text.document import Role
@@ -51,6 +51,7 @@ class Delivery:
             ]
         is_title = job.role in (Role.HEADING, Role.LABEL, Role.LEAD_IN)
         named = [term for term in job.terms if term.is_medical and (term.is_rare or not is_title)]
+        named = [term for term in named if not is_defined(text, term)]
         # Each step changes less than the one before, down to the source itself.
         for swapped, explain in ((swaps, named), ([], named), (swaps, []), ([], [])):
             new = self._new([term for term in explain if term not in swapped])

@@ -12,6 +12,7 @@ from plainmed.text.vocabulary import word_set
 from plainmed.text.words import article_for, capitalize, keys
 
 _ARTICLE = re.compile(r"\b(an?) $", re.I)
+_NAMING = re.compile(r"\b(?:called|known as|the term) (?:an? |the )?[\"“]?$")
 _SHARED_HEAD = re.compile(r"(?:al|ic|ary|ac|ar|-) (?:or|and) $")
 
 
@@ -20,7 +21,7 @@ def _swap(text: str, term: Term) -> Edit:
     before, meaning = text[:start], term.meaning
     if start == 0 and text[0].isupper():
         meaning = meaning.upper() if text.isupper() and len(term.text) > 5 else capitalize(meaning)
-    elif text.isupper() and len(text) > 12:
+    elif text.isupper() and len(text) > 12 and re.search(r"[A-Z]{5}", text):
         meaning = meaning.upper()
     # "chronic CKD" would give "long-term long-term kidney disease", and "knee arthralgia pain" the like.
     first, *_, last = [*meaning.split(), meaning.split()[-1]]
@@ -34,10 +35,20 @@ def _swap(text: str, term: Term) -> Edit:
     return term.span, meaning
 
 
+def is_defined(text: str, term: Term) -> bool:
+    """Whether the text itself gives the meaning beside the term."""
+    meaning, (start, end) = re.escape(term.meaning), term.span
+    follows = re.match(rf"(?: \(| - |, or | means | is | are )(?:an? )?{meaning}\b", text[end:], re.I)
+    return bool(follows or re.search(rf"\b{meaning}(?: \(|, or |,? (?:also )?called )$", text[:start], re.I))
+
+
 def can_swap(text: str, term: Term) -> bool:
     """A phrase cannot replace a word that shares its neighbours with another, or that is part of a compound."""
     before, after = text[: term.span[0]], text[term.span[1] :]
     if term.use != Use.SWAP or re.search(r"\w-$|\b(?:hypo|hyper)/$", before) or re.match(r"-\w|['’]s", after):
+        return False
+    is_introduced = _NAMING.search(before) or (before.endswith("(") and after.startswith(")") and term.text.isupper())
+    if is_introduced or is_defined(text, term):
         return False
     words = keys(term.meaning)
     opens_negation = words[0] in ("no", "not", "without") and re.match(

@@ -5,11 +5,13 @@ from functools import cache
 from typing import NamedTuple
 
 from plainmed.text.vocabulary import DATA, read_table, split_list, word_set
+from plainmed.text.words import is_irregular
 
 _NUMBER_BEFORE = re.compile(r"(?<![\w.])(\d+/\d+|\d?[½¼¾]|\d[\d,]*(?:\.\d+)?|one|two|three|four|half)([ -]?)$", re.I)
 _PERIOD = re.compile(
     r"(?:\b(?:for|in|within|after|every|over|than|least|x|of|per|last|past|first)|[<>≤≥/~]) ?[\d-]+ ?$", re.I
 )
+_CLOCK_TIME = re.compile(r"(?:\b(?:at|by|until|till|from|since|to|and) \d+|\d{3}|:\d+) ?$", re.I)
 _PLURAL_ANYWAY = re.compile(r"(?:[\d½] ?[-–] ?1|\d (?:1/2|½)) ?$")
 _ONE = ("1", "one", "1/2", "½", "half")
 _TITLE = re.compile(r"\b(?:Dr|Mrs?|Ms|Miss|Nurse)\.? $")
@@ -41,6 +43,7 @@ def _left_of(before: str) -> set[str]:
     found, number = re.search(r"([^\W\d_]+)(?:[.)]? ?|-)$", before), _NUMBER_BEFORE.search(before)
     word = found[1].lower() if found else ""
     classes = {"<number>": number, "<count>": number and number[1].isdigit(), "<period>": _PERIOD.search(before)}
+    classes["<duration>"] = classes["<count>"] and not _CLOCK_TIME.search(before)
     return _labels(word, classes | {"<dose>": word in word_set("dosing-words.txt"), "<edge>": not before.strip()})
 
 
@@ -48,6 +51,7 @@ def _right_of(after: str) -> set[str]:
     found = re.match(r"[ /-]?(n/v|[^\W\d_]+)", after.lower())
     word = found[1] if found else ""
     classes = {"<part>": word in word_set("paired-parts.txt"), "<symptom>": word in word_set("symptoms.txt")}
+    classes["<past>"] = word.endswith("ed") or (is_irregular(word) and word not in word_set("function-words.txt"))
     return _labels(word, classes | {"<number>": re.match(r"[ :=]*\d", after), "<letter>": len(word) == 1})
 
 

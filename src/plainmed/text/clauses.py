@@ -37,7 +37,8 @@ def shares_scope(text: str) -> bool:
 def _may_be_one_clause(before: str, part: str) -> bool:
     """ "I doubt that A, and B" may doubt both, and in "A, B, and the C were explained" the verb is shared."""
     ends_list = ", " in before and re.match(r"and (?:the|his|her|your|an?) (?!patient )", part)
-    return bool(ends_list or (part.startswith("and ") and _REPORTS.search(before)))
+    is_aside = part.startswith("however") and len(before.split()) < _SHORTEST_CLAUSE  # "Often, however, it heals"
+    return bool(ends_list or is_aside or (part.startswith("and ") and _REPORTS.search(before)))
 
 
 def split_clauses(text: str) -> list[str]:
@@ -47,4 +48,7 @@ def split_clauses(text: str) -> list[str]:
         return [text]
     if any(_may_be_one_clause(*pair) for pair in pairwise((first, *others))):
         return [text]
-    return [part.rstrip(".") + "." for part in (first, *(capitalize(part.removeprefix("and ")) for part in others))]
+    if text.count(";") > 1 and re.search(r"; (?:and|or) ", text):  # one list
+        return [text]
+    parts = (first, *(capitalize(part.removeprefix("and ")) for part in others))
+    return [part if part.endswith(("?", "!")) else part.rstrip(".") + "." for part in parts]

@@ -9,7 +9,7 @@ from plainmed.text.entries import Entry, Use, ambiguous_entries, builtin_entries
 from plainmed.text.medicines import find_medicines, full_name
 from plainmed.text.units import units
 from plainmed.text.vocabulary import word_set
-from plainmed.text.words import PhraseIndex, Span, Token, keys, stem, tokenize, zipf
+from plainmed.text.words import PhraseIndex, Span, Token, is_in_link, keys, stem, tokenize, zipf
 
 _PLURALS = (("is", "es"), ("us", "i"), ("um", "a"), ("a", "ae"), ("ex", "ices"), ("y", "ies"))
 _TITLES = frozenset({"dr", "mr", "mrs", "ms", "miss", "prof", "nurse", "dear", "daughter", "son", "wife", "husband"})
@@ -112,6 +112,8 @@ class _Sentence:
         if " " in entry.term or (entry.term.istitle() and len(entry.term) > 4):
             return True
         everyday = zipf(spelled.lower()) >= _EVERYDAY
+        if spelled == entry.term + "S" and not self.shouted:  # CTS is not the plural of CT
+            return False
         if spelled.startswith(entry.term):
             return not (self.shouted and zipf(spelled.lower()) >= _EVERYDAY + 1)
         return (
@@ -155,7 +157,7 @@ class Glossary:
         terms, start = [], 0
         while start < len(sentence.tokens):
             end, term = self._term_at(sentence, start)
-            terms += [term] if term else []
+            terms += [term] if term and not is_in_link(text, term.span[0]) else []
             start = end
         return terms
 

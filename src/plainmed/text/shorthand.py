@@ -8,7 +8,7 @@ from functools import cache
 
 from plainmed.text.abbreviations import read_abbreviation, readings
 from plainmed.text.vocabulary import any_of
-from plainmed.text.words import Span, capitalize
+from plainmed.text.words import Span, capitalize, is_in_link
 
 _LIMITS = {"<": "less than", ">": "more than", "≤": "at most", "<=": "at most", "≥": "at least", ">=": "at least"}
 _LIMITS |= {"=<": "at most", "</=": "at most", ">/=": "at least", "~": "about", "≈": "about"}
@@ -57,7 +57,10 @@ def _pattern() -> re.Pattern[str]:
     return re.compile(
         rf"(?P<every>\bq\.? ?(?P<every_n>{count}) ?(?P<every_unit>{time}){end})"
         rf"|(?P<rate>(?<![\w.])(?P<rate_n>{count}) ?[x×] ?(?:/ ?|per |a )?(?P<rate_unit>daily|weekly|{time}){end})"
-        rf"|(?P<span>(?:\b|(?<=[dyers]))[x×] ?(?P<span_n>{count}) ?(?P<span_unit>{time}){end}(?! assist))"
+        rf"|(?P<span>(?:\b|(?<=[a-z][a-z][dyers])|(?<=qd))[x×] ?"
+        rf"(?P<span_n>{count}) ?(?P<span_unit>{time}){end}(?! assist))"
+        r"|(?P<course>\b[x×] ?(?P<course_n>\d+)(?= (?:doses?|nights?|cycles?|sessions?|more (?:day|week|dose)s?)\b))"
+        r"|(?P<query>(?<![^\s(])\?(?=[a-z]{2}))"
         r"|(?P<times>(?<= )[x×] ?(?P<times_n>\d)(?=$|[,;)]|\.(?!\d)| (?:if|for|then|after|in|prn|and|on|now)\b))"
         r"|(?P<age>\b(?P<age_n>\d{1,3})[ -]?(?:y/o|y\.o\.|yo)(?: ?(?P<sex>(?-i:[MF]))\b|(?!\w)))"
         r"|(?P<weeks>(?<![\w./])(?P<weeks_n>\d{1,2})/52(?![\w/]))"
@@ -66,9 +69,10 @@ def _pattern() -> re.Pattern[str]:
         rf"|(?P<limit>(?<![-=<>]){any_of(_LIMITS)} ?(?=[-−+]?[\d.½¼¾]))"
         rf"|(?P<echo>\b{any_of(_ECHOES)}(?= ))"
         r"|(?P<hourly>\b(?P<hourly_n>\d\d?(?:-\d\d?)?)[- ](?:hourly|hrly)\b)"
-        r"|(?P<person>(?<![\w.])(?P<person_n>[2-8]\d|9[0-4])(?P<person_sex>(?-i:[MF]))(?=,| w/| with| p/w| present))"
+        r"|(?P<person>(?<![\w.])(?P<person_n>[2-8]\d|9[0-4])(?P<person_sex>(?-i:[MF]))"
+        r"(?=,| w/| with| p/w| present| from| s/p))"
         r"|(?P<fraction>[½¼¾⅓⅔])"
-        r"|(?P<glued>(?<=[a-z]{2})prn|\bprn(?=[a-z]))"
+        r"|(?P<glued>(?<=[a-z]{2})prn|\bprn(?=[a-z]{2}))"
         rf"|(?P<listed>(?<![^\W\d_])(?<![a-z][/.]){any_of(readings())}(?:(?<=[/.°])|(?![-/]\d|/[a-z]\b){end}))",
         re.I,
     )
@@ -90,9 +94,15 @@ def _wording(match: re.Match[str]) -> str | None:
             return f"{_counted(match['rate_n'], 'time')} {'an' if unit == 'hour' else 'a'} {unit}"
         case "span":
             return "for " + _counted(match["span_n"], units[match["span_unit"].lower()])
+        case "course":  # "2 x 3 doses" multiplies
+            return None if re.search(r"\d ?$", before) else f"for {match['course_n']}"
+        case "query":
+            return "possible"
         case "times":  # "CABG x3" counts vessels and "81 mg x4" tablets, so only after things that happen again
             is_once = match["times_n"] == "1" and re.search(r"(?:mg|mcg|ml|units) $", before, re.I)
             return _counted(match["times_n"], "time") if is_once or _REPEATED.search(before) else None
+        case "age" if not match["sex"] and re.search(r"(?:\b(?:at|than|over|under)|[<>≤≥]) ?$", before):
+            return f"{match['age_n']} years old"
         case "age":
             return f"{match['age_n']}-year-old" + _SEXES.get(match["sex"], "")
         case "weeks":  # elsewhere it is a score or a pressure
@@ -108,7 +118,7 @@ def _wording(match: re.Match[str]) -> str | None:
         case "limit":  # between two amounts it is an arrow ("20 mg > 40 mg"), and it may be half of a pair
             is_arrow = re.search(rf"(?<![\w.]){_N} ?(?:mg|mcg|units|s|%)? ?$|\d ?[<>≤≥] ?[a-z]+ ?$", before, re.I)
             is_bracket = re.match(r"[\d.-]+>", match.string[match.end() : match.end() + _LOOK_BACK])
-            return None if is_arrow or is_bracket else _LIMITS[match[0].strip()]
+            return None if is_arrow or is_bracket or re.search(r"\ban? $", before) else _LIMITS[match[0].strip()]
         case "echo":  # pharmacies write "every 4 four hours"
             return None if re.search(r"[\d.,/]$", before) else match[0].split()[0]
         case "hourly":
@@ -126,21 +136,23 @@ def write_out(text: str) -> WrittenOut:
     """Turn "1 tab PO q6h" into "1 tablet by mouth every 6 hours"."""
     written, edits, done = "", [], 0
     for match in _pattern().finditer(text):
-        wording = _wording(match)
-        if wording is None:
+        wording, start = _wording(match), match.start()
+        if wording is None or is_in_link(text, start):
             continue
-        written += text[done : match.start()]
+        if wording[0].isdigit() and start - 2 >= done and re.fullmatch(r"\d ", text[start - 2 : start]):
+            wording, start = f", {wording}", start - 1  # or "15 BID" would read as 152 times
+        written += text[done:start]
         done = match.end()
         if re.match(rf" ?{re.escape(wording)}\b", text[done : done + 40], re.I):
             done += len(wording) + (text[done] == " ")  # "prn as needed" says it once
         if not written and (match[0][0].isupper() or text.endswith(".")):
             wording = capitalize(wording)
-        if written[-1:].isalnum():
+        if written[-1:].isalnum() and wording[0] != ",":
             wording = " " + wording
         if text[done : done + 1].isalnum() or match.lastgroup == "limit":
             wording += " "
         elif match[0].endswith(".") and done == len(text):
             wording += "."
-        edits.append(((len(written), len(written) + len(wording)), (match.start(), done)))
+        edits.append(((len(written), len(written) + len(wording)), (start, done)))
         written += wording
     return WrittenOut(written + text[done:], tuple(edits))

@@ -17,7 +17,8 @@ Span = tuple[int, int]
 NUMBER = r"\d+(?:[.,/:]\d+)*|\.\d+"
 # A code such as A1c or L4 is one word; "5mg" is a number and a word.
 _TOKEN = re.compile(rf"[^\W\d_][^\W_]*(?:['’&][^\W\d_]+)*|(?<![\w.]){NUMBER}|{NUMBER.split('|')[0]}|\S")
-_VOWEL_SOUND = re.compile(r"(?!uri|uni(?![mn])|us[eu]|one\b|once|eu|uter|ure)[aeiou]|hour|honest|x-|8|1[18]\b", re.I)
+_VOWEL_SOUND = re.compile(r"(?!u-|uri|uni(?![mn])|us[eu]|one\b|once|eu|uter|ure)[aeiou]|hour|honest|x-|8|1[18]\b", re.I)
+_LINK, _LINK_REACH = re.compile(r"://|www\.|\w@\w[\w-]*\.\w|\w\.(?:com|org|gov|edu|net|uk)\b"), 200
 _stemmers = threading.local()
 UNKNOWN_WORD = 1.6  # a Zipf frequency; rarer words are names, codes or no words at all
 
@@ -44,6 +45,10 @@ def _base_forms() -> dict[str, str]:
     return {form: line.split()[0] for line in read_lines(DATA / "irregular.txt") for form in line.split()[1:]}
 
 
+def is_irregular(word: str) -> bool:
+    return word in _base_forms()
+
+
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     if not hasattr(_stemmers, "english"):  # a Stemmer must not be shared between threads
@@ -55,6 +60,12 @@ def stem(word: str) -> str:
 def zipf(word: str) -> float:
     """How common an English word is: 7 for "the", 3 for once in a million words, 0 if unknown."""
     return float(zipf_frequency(word, "en"))
+
+
+def is_in_link(text: str, position: int) -> bool:
+    """Whether a position is inside a web or email address, which must stay as written."""
+    before, after = text[max(0, position - _LINK_REACH) : position], text[position : position + _LINK_REACH]
+    return bool(_LINK.search(before.rpartition(" ")[2] + after.partition(" ")[0]))
 
 
 def article_for(word: str) -> str:
