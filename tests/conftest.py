@@ -77,14 +77,15 @@ def private_cache(tmp_path, monkeypatch):
 
 
 class Scripted:
-    """A generator that says the given texts, one an attempt."""
+    """A generator that says the given texts, one a request."""
 
     def __init__(self, *texts):
         self.texts, self.requests = texts, []
 
     def generate(self, requests):
+        numbers = range(len(self.requests), len(self.requests) + len(requests))
         self.requests += requests
-        return [self.texts[request.attempt] if request.attempt < len(self.texts) else None for request in requests]
+        return [self.texts[number] if number < len(self.texts) else None for number in numbers]
 
 
 @pytest.fixture

@@ -45,6 +45,7 @@ def kinds(source, rewrite, context=""):
         ("She fell.", "He fell.", "person"),
         ("It seems to be grief and not depression.", "It seems to be grief. It is not depression.", "certainty"),
         ("Remove the stent or it can crust over.", "Remove the stent. It can crust over.", "condition"),
+        ("Drive if rested and alert.", "Drive if rested. Also do this if alert.", "condition"),
         ("Lower extremity strength is normal.", "Lower leg strength is normal.", "meaning"),
         ("We will substitute eplerenone.", "We will replace eplerenone.", "action"),
         ("Your A1c is 8.", "Your average blood sugar is 8.", "name"),
@@ -89,6 +90,7 @@ def test_a_heading_can_give_the_order():
 
 def test_a_warning_sign_never_becomes_a_finding():
     assert "heading" in kinds("Chest pain at rest", "You have chest pain at rest.", "Call 911 for:")
+    assert "heading" in kinds("Sight getting worse", "Your sight is getting worse.", "Ring us if you notice")
 
 
 MARKS = ", . ; ( ) - <"

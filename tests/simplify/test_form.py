@@ -22,3 +22,8 @@ def test_an_invented_word_is_turned_down_and_a_rare_one_of_the_source_is_not():
     job = Job("The geneticist suspects zorbitis.", (), Glossary())
     assert usable_variants(job, "The gene doctor suspects zorbitis.")
     assert not usable_variants(job, "The geneasist suspects zorbitis.")
+
+
+def test_a_copied_capital_and_a_lost_full_stop_are_mended():
+    job = Job("Creatinine 1.4.", (), Glossary())
+    assert usable_variants(job, "Your Creatinine is 1.4") == ["Your creatinine is 1.4."]

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from plainmed import InputError, Simplifier
 from plainmed.facts.wording import without_courtesies
-from plainmed.simplify.candidates import SAMPLES
 
 CASES = Path(__file__).parent.parent / "cases"
 SOURCE = "The patient has hypertension and takes 2 pills."
+FALLBACK = "The patient has high blood pressure and takes 2 pills."
 GOOD, BAD = (
     "The patient has high blood pressure. The patient takes 2 pills.",
     "The patient has high blood pressure and takes 3 pills.",
@@ -38,14 +38,20 @@ def test_a_passing_greedy_rewrite_ends_the_tries(scripted):
     assert (segment.text, segment.status, len(model.requests)) == (GOOD, "rewritten", 1)
 
 
-def test_a_later_try_can_pass(scripted):
-    assert Simplifier(model=scripted(BAD, BAD, GOOD)).simplify(SOURCE).text == GOOD
+def test_a_last_try_sees_the_fallbacks_wording_and_can_pass(scripted):
+    model = scripted(BAD, GOOD)
+    assert Simplifier(model=model).simplify(SOURCE).text == GOOD
+    assert model.requests[-1].prompt.text == FALLBACK
+
+
+def test_a_last_try_that_only_repeats_the_fallback_is_not_called_a_rewrite(scripted):
+    assert Simplifier(model=scripted(BAD, FALLBACK)).simplify(SOURCE).segments[0].status == "explained"
 
 
 def test_failed_text_is_never_delivered_and_tries_are_capped(scripted):
-    model = scripted(*[BAD] * (len(SAMPLES) + 1), GOOD)
+    model = scripted(BAD, BAD, GOOD)
     result = Simplifier(model=model).simplify(SOURCE)
-    assert result.text == "The patient has high blood pressure and takes 2 pills."
+    assert result.text == FALLBACK
     assert (result.segments[0].status, result.segments[0].rejected) == ("explained", ("number",))
     assert "3 pills" not in repr(result)
 

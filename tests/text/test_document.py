@@ -38,6 +38,7 @@ def test_segments(text, segments):
     [
         ("STOP TAKING\n- Naproxen", ("STOP TAKING",)),
         ("Stop taking\n- Naproxen", ("Stop taking",)),
+        ("Ring the ward right away if you notice\n- Pain", ("Ring the ward right away if you notice",)),
         ("Avoid:\n\n- Naproxen", ("Avoid:",)),
         ("Allergies: Naproxen", ("Allergies",)),
         ("# If sick\n## Pause\nNaproxen", ("If sick", "Pause")),

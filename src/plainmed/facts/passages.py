@@ -1,7 +1,10 @@
 """Applies the rules to one source passage and its rewrite."""
 
+import math
 import re
 from dataclasses import replace
+
+from rapidfuzz.distance import Indel
 
 from plainmed.facts.claims import claims_of, read_claims
 from plainmed.facts.comparison import Comparison
@@ -9,6 +12,7 @@ from plainmed.facts.findings import Change, Finding
 from plainmed.facts.rules import apply_rules
 from plainmed.facts.wording import harmonize, read_wording
 from plainmed.text.glossary import Glossary
+from plainmed.text.vocabulary import word_set
 
 REMINDER = re.compile(r"(?<=[.!?] )(?:Remember|In short|The key point(?: is)?|The main point(?: is)?)[:,] ")
 # A reminder may leave things out, but not these.
@@ -22,6 +26,20 @@ def compare(
     heading = claims_of(context)
     their_heading = heading if rewrite_context in (None, context) else claims_of(rewrite_context or "")
     return Comparison(read_claims(ours), read_claims(theirs), heading, their_heading)
+
+
+def rewording(source: str, rewrite: str, glossary: Glossary, context: str = "") -> float:
+    """How far a rewrite strays, once meanings stand for terms: the log of the content words added, lost or moved."""
+    comparison, grammar = compare(source, rewrite, glossary, context), word_set("function-words.txt")
+    ours, theirs = (
+        [
+            stem
+            for word, stem in zip(side.words, side.stems, strict=True)
+            if word.key.isalnum() and word.key not in grammar
+        ]
+        for side in (comparison.source, comparison.rewrite)
+    )
+    return math.log1p(Indel.distance(ours, theirs))
 
 
 def find_differences(

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from plainmed.facts.findings import Change, Finding
-from plainmed.facts.passages import find_differences
+from plainmed.facts.passages import find_differences, rewording
 from plainmed.facts.verifier_input import verifier_input
 from plainmed.text.edits import edited
 from plainmed.text.entries import Use
@@ -55,12 +55,20 @@ class Passage(NamedTuple):
     surprise: float | None = None  # our own model's, at this rewrite
 
 
+class Signs(NamedTuple):
+    """What else goes with error in our own model's candidates."""
+
+    surprise: float
+    rewording: float
+
+
 class Case(NamedTuple):
     """A passage once the rules have seen it."""
 
     passage: Passage
     findings: list[Finding]
     texts: tuple[str, str] | None  # what the verifier reads; None where the rules have decided
+    signs: Signs | None = None
 
     @property
     def is_refused(self) -> bool:
@@ -73,10 +81,15 @@ class Calibration:
     thresholds: dict[str, float]  # by strictness
     surprise_weight: float = 0.0
     usual_surprise: float = 0.0
+    rewording_weight: float = 0.0
+    usual_rewording: float = 0.0
 
-    def risk(self, score: float, findings: Sequence[Finding], surprise: float | None = None) -> float:
-        rules = sum(self.weights.get(rule, 0.0) for rule in sorted({finding.rule for finding in findings}))
-        return score + rules + (0.0 if surprise is None else self.surprise_weight * (surprise - self.usual_surprise))
+    def risk(self, score: float, findings: Sequence[Finding], signs: Signs | None = None) -> float:
+        risk = score + sum(self.weights.get(rule, 0.0) for rule in sorted({finding.rule for finding in findings}))
+        if signs is not None:
+            risk += self.surprise_weight * (signs.surprise - self.usual_surprise)
+            risk += self.rewording_weight * (signs.rewording - self.usual_rewording)
+        return risk
 
 
 class Verifier(Protocol):
@@ -100,12 +113,17 @@ class Judge:
             passage.source, passage.rewrite, self.glossary, passage.context, passage.rewrite_context
         )
 
+    def signs(self, passage: Passage) -> Signs | None:
+        if passage.surprise is None:
+            return None
+        return Signs(passage.surprise, rewording(passage.source, passage.rewrite, self.glossary, passage.context))
+
     def examine(self, passage: Passage, strictness: Strictness) -> Case:
         findings = self.differences(passage)
         is_sure = not findings and _is_word_for_word(passage, self.glossary)
         if is_sure or is_final(findings, strictness):
             return Case(passage, findings, None)
-        return Case(passage, findings, verifier_input(*passage[:3], findings, self.glossary))
+        return Case(passage, findings, verifier_input(*passage[:3], findings, self.glossary), self.signs(passage))
 
     def judge(self, passages: Sequence[Passage], strictness: Strictness) -> list[list[Finding]]:
         """For each passage, what is wrong with it. An empty list is a pass."""
@@ -133,7 +151,7 @@ def risks(cases: Sequence[Case], verifier: Verifier) -> list[float | None]:
         if case.texts is None:
             return math.inf if case.is_refused else -math.inf
         score = next(scores)
-        return None if score is None else verifier.calibration.risk(score, case.findings, case.passage.surprise)
+        return None if score is None else verifier.calibration.risk(score, case.findings, case.signs)
 
     return [risk(case) for case in cases]
 

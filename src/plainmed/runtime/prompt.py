@@ -43,7 +43,7 @@ class Prompt:
             opens_sentence = match.start() == 0 or output.endswith(". ", 0, match.start())
             return capitalize(original) if opens_sentence else original
 
-        return re.sub(r"(?<=[a-z]) (?=[.,](?: |$))", "", _PLACEHOLDER.sub(fill, output)).strip()
+        return re.sub(r"(?<=[a-z\d]) (?=[.,](?: |$))", "", _PLACEHOLDER.sub(fill, output)).strip()
 
     def shield(self, target: str) -> str:
         """A training target with the same placeholders as the input."""

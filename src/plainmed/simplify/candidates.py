@@ -1,19 +1,17 @@
-"""Gets a checked rewrite for each job that it can: the greedy one first, then a few more tries."""
+"""Gets a checked rewrite for each job that it can: the greedy one first, then by clause, then a literal one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 
 from plainmed.facts.passages import REMINDER
 from plainmed.facts.verdict import Judge, Passage, Strictness
 from plainmed.runtime.generator import Generator, Request, ScoredText
 from plainmed.runtime.persona import Persona
-from plainmed.simplify.fallback import rewrite_by_rule
-from plainmed.simplify.form import usable_variants
+from plainmed.simplify.form import adds_nothing, usable_variants
 from plainmed.simplify.jobs import Job
 from plainmed.text.readability import count
 
-SAMPLES = (1, 2)  # each further try is another chance for an error to slip through
+_REMINDER_ATTEMPTS = (0, 1, 2)
 
 
 def _passages(job: Job, text: str | None) -> list[Passage]:
@@ -24,6 +22,15 @@ def _passages(job: Job, text: str | None) -> list[Passage]:
 def _rank(passage: Passage) -> tuple[bool, float, float]:
     """A reminder that was asked for comes first; then the text that the model was surest of; then the easiest."""
     return not REMINDER.search(passage.rewrite), round(passage.surprise or 0.0, 1), count(passage.rewrite).grade
+
+
+def _first_tries(jobs: Sequence[Job]) -> list[tuple[Job, Request]]:
+    """A rewrite can pass without its reminder, which would end the search for one. So those tries come at once."""
+    return [
+        (job, Request(job.prompt, job.personas, attempt))
+        for job in jobs
+        for attempt in (_REMINDER_ATTEMPTS if Persona.REPHRASE in job.personas else (0,))
+    ]
 
 
 @dataclass(frozen=True)
@@ -44,8 +51,8 @@ class Rewriter:
                 job.rejected += [finding.kind for finding in findings]
                 job.rewrite = None if findings else passage.rewrite
 
-    def _offers(self, tries: Sequence[tuple[Job, int]]) -> dict[Job, list[Passage]]:
-        texts = self.generator.generate([Request(job.prompt, job.personas, attempt) for job, attempt in tries])
+    def _offers(self, tries: Sequence[tuple[Job, Request]]) -> dict[Job, list[Passage]]:
+        texts = self.generator.generate([request for _, request in tries])
         offers: dict[Job, list[Passage]] = {}
         for (job, _), text in zip(tries, texts, strict=True):
             offers.setdefault(job, []).extend(passages := _passages(job, text))
@@ -57,7 +64,7 @@ class Rewriter:
         joined = {
             job: case
             for job, parts in clauses.items()
-            if job.rewrite is None and any(part.rewrite for part in parts)
+            if any(part.rewrite for part in parts)
             for passage in _passages(job, " ".join(part.rewrite or self._by_rule(part) for part in parts))
             if not (case := self.judge.examine(passage, Strictness.GATE)).is_refused
         }
@@ -65,14 +72,22 @@ class Rewriter:
             job.rewrite = None if findings else joined[job].passage.rewrite
 
     def _by_rule(self, job: Job) -> str:
-        text = rewrite_by_rule(job.written.text, job.terms, [])
-        return job.source if self.judge.differences(Passage(job.source, text, job.context)) else text
+        return job.source if self.judge.differences(Passage(job.source, job.swapped, job.context)) else job.swapped
+
+    def _literal_offers(self, jobs: Sequence[Job]) -> dict[Job, list[Passage]]:
+        """A last try must raise no doubt in the rules at all, and must be more than the fallback would give."""
+        tries = [
+            (job, Request(job.literal_prompt, job.personas, int(job.literal_prompt == job.prompt))) for job in jobs
+        ]
+        return {
+            job: [p for p in passages if not adds_nothing(job, p.rewrite) and not self.judge.differences(p)]
+            for job, passages in self._offers(tries).items()
+        }
 
     def rewrite(self, jobs: Sequence[Job]) -> None:
-        # A rewrite can pass without its reminder, which would end the search for one.
-        reminders = [job for job in jobs if Persona.REPHRASE in job.personas]
-        self._choose(self._offers([*product(jobs, [0]), *product(reminders, SAMPLES)]))
+        """Tries are few, since each is another chance for an error to slip through."""
+        self._choose(self._offers(_first_tries(jobs)))
         failed = {job: job.clauses() for job in jobs if job.rewrite is None}
-        self._choose(self._offers([(part, 0) for parts in failed.values() for part in parts if part.needs_model]))
+        self._choose(self._offers(_first_tries([p for parts in failed.values() for p in parts if p.needs_model])))
         self._join(failed)
-        self._choose(self._offers([(job, n) for job in failed if job.rewrite is None for n in SAMPLES]))
+        self._choose(self._literal_offers([job for job in failed if job.rewrite is None]))

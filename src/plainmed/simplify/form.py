@@ -54,11 +54,30 @@ def with_right_articles(text: str) -> str:
     return _ARTICLE.sub(lambda match: match[1] + article_for(match[2])[1:], text)
 
 
+def _tidied(job: Job, text: str) -> str:
+    """Mends what copying does: a capital that no longer opens a sentence, and a full stop lost after a number."""
+    first = job.terms[0] if job.terms and job.terms[0].span[0] == 0 else None
+    if first and first.headword.islower():
+        text = re.sub(rf"(?<=\w ){re.escape(first.text)}\b", first.text.lower(), text)
+    if job.source.endswith(".") and text[-1].isalnum():
+        text += "."
+    return with_clear_definitions(with_right_articles(text), job.terms)
+
+
+def adds_nothing(job: Job, text: str) -> bool:
+    """Whether a text is the fallback's, but for articles and marks inside its sentences."""
+    ours, theirs = (
+        [key for key in keys(found.rstrip(".")) if (key.isalnum() or key == ".") and key not in ("a", "an", "the")]
+        for found in (job.swapped, text)
+    )
+    return ours == theirs
+
+
 def usable_variants(job: Job, text: str | None) -> list[str]:
     """A tidied candidate with only the closing sentences asked for, and without a reminder that may fail."""
     if not text:
         return []
-    text = with_clear_definitions(with_right_articles(text), job.terms)
+    text = _tidied(job, text)
     body = without_courtesies(text)
     courtesy = text[len(body) :] if Persona.EMPATHIC in job.personas and text.startswith(body) else ""
     reminder = None if REMINDER.search(job.source) else REMINDER.search(body)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from plainmed.runtime.persona import Persona
 from plainmed.runtime.prompt import Prompt, build_prompt
+from plainmed.simplify.fallback import rewrite_by_rule
 from plainmed.text.clauses import shares_scope, split_clauses
 from plainmed.text.document import Role
 from plainmed.text.entries import Use
@@ -18,6 +19,12 @@ _PLAIN_WORDS, _PLAIN_GRADE = 16, 9.0
 _FEWEST_WORDS = 4  # on less, the model has too little to go on and invents the rest
 _RUN_ON_WORDS = 7
 _UNCLEAR_NUMBERS = re.compile(r"\d [-–] \d|\d ?(?:mg)? ?-?> ?\d")  # a range, a label or a change
+
+
+def _is_hinted(term: Term) -> bool:
+    """Left to the rules are a well-known name such as pneumonia, which must stay, and a medicine's full name."""
+    is_known_name = term.use == Use.EXPLAIN and " " not in term.text and not term.is_rare
+    return term.use != Use.AMBIGUOUS and not is_known_name and term.meaning != full_name(term.text.lower())
 
 
 @dataclass(eq=False)
@@ -46,11 +53,19 @@ class Job:
 
     @cached_property
     def prompt(self) -> Prompt:
-        # A medicine's full name is left to the rules, since the model could misspell it.
-        hints = [
-            (t.span, t.meaning) for t in self.terms if t.use != Use.AMBIGUOUS and t.meaning != full_name(t.text.lower())
-        ]
-        return build_prompt(self.written.text, hints, self.headings[-1] if self.headings else "")
+        hints = [(term.span, term.meaning) for term in self.terms if _is_hinted(term)]
+        return build_prompt(self.written.text, hints, "".join(self.headings[-1:]))
+
+    @cached_property
+    def swapped(self) -> str:
+        """The fallback's wording, without its definitions."""
+        keeps_names = Persona.EXPLAIN in self.personas
+        return rewrite_by_rule(self.written.text, [t for t in self.terms if not (keeps_names and t.is_medical)], [])
+
+    @cached_property
+    def literal_prompt(self) -> Prompt:
+        """With no meanings to work in, the model keeps the hard names and mends only the grammar."""
+        return build_prompt(self.swapped, [], "".join(self.headings[-1:]))
 
     @cached_property
     def needs_model(self) -> bool:

@@ -13,6 +13,7 @@ from plainmed.text.words import Span, zipf
 _CELL = re.compile(r"[^|\t]+")
 _BROKEN_WORD = re.compile(r"\b([A-Za-z]{2,30})-\n\s*([a-z]{2,30})")
 _LABEL_WORDS = 5
+_OPENS_LIST = re.compile(r"\b(?:(?:if|when|following|these)\b[^.?!]{0,80}|for|of|include|including)$", re.I)
 _TITLE_WORDS = 5
 _DEEPEST_LIST = 6
 
@@ -106,6 +107,8 @@ class _Reader:
     def _is_title(self, block: Block, following: Block | None) -> bool:
         """A short line such as "Stop taking", with no mark of its own, that the next lines stand under."""
         line = self.text[block.start : block.end]
+        if block.kind == Kind.PARAGRAPH and following and following.kind == Kind.ITEM and _OPENS_LIST.search(line):
+            return True
         if block.kind != Kind.PARAGRAPH or following is None or re.search(r"[.,:;?!]|\d(?<!9)(?<!91)(?<!911)", line):
             return False
         alone = block.start == 0 or self.text[max(0, block.start - 2) : block.start] == "\n\n"

@@ -1,16 +1,17 @@
-"""Weighs the rules and the generator's surprise beside the verifier, and sets its two thresholds."""
+"""Weighs the rules and other signs of error beside the verifier, and sets its two thresholds."""
 
 import json
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from typing import Any
 
 import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from plainmed.errors import InputError
-from plainmed.facts.verdict import Calibration, Strictness, Verifier
+from plainmed.facts.verdict import Calibration, Signs, Strictness, Verifier
 from plainmed.runtime.folder import ModelFolder
 from plainmed.training.labels import Labelled
 from plainmed.training.recipe import Labels
@@ -39,29 +40,29 @@ def fit_rule_weights(rows: Sequence[Labelled]) -> dict[str, float]:
     return {rule: round(_RULE_SHARE * weight, 3) for rule, weight in zip(rules, _regress(fired, rows), strict=True)}
 
 
-def _with_surprise(calibration: Calibration, scored: Sequence[tuple[Labelled, float]]) -> Calibration:
-    """How much the generator's own surprise adds to what the verifier and the rules already say."""
-    known = [(row, score) for row, score in scored if row.surprise is not None and math.isfinite(score)]
+def _with_signs(calibration: Calibration, scored: Sequence[tuple[Labelled, float]]) -> Calibration:
+    """How much each sign adds to what the verifier and the rules already say."""
+    known = [(row, score) for row, score in scored if row.signs is not None and math.isfinite(score)]
     if not known:
         return calibration
-    surprises = torch.tensor([row.surprise for row, _ in known])
-    risks, spread = torch.tensor([calibration.risk(score, row.findings) for row, score in known]), surprises.std()
-    of_risk, of_surprise = _regress(
-        torch.stack([risks, (surprises - surprises.mean()) / spread], 1), [row for row, _ in known]
-    )
-    weight = of_surprise / float(spread) / max(of_risk, 0.1)
-    return replace(calibration, surprise_weight=round(weight, 3), usual_surprise=round(float(surprises.mean()), 3))
+    signs = torch.tensor([row.signs for row, _ in known])
+    risks = torch.tensor([[calibration.risk(score, row.findings)] for row, score in known])
+    means, spreads = signs.mean(0), signs.std(0, correction=0).clamp(min=1e-6)
+    of_risk, *of_signs = _regress(torch.cat([risks, (signs - means) / spreads], 1), [row for row, _ in known])
+    weights = torch.tensor(of_signs) / spreads / max(of_risk, 0.1)
+    for name, weight, mean in zip(Signs._fields, weights.tolist(), means.tolist(), strict=True):
+        fitted: dict[str, Any] = {f"{name}_weight": round(weight, 3), f"usual_{name}": round(mean, 3)}
+        calibration = replace(calibration, **fitted)
+    return calibration
 
 
 def calibrate(folder: ModelFolder, verifier: Verifier, rows: Sequence[Labelled], data: Labels) -> None:
-    wanted = [
-        r for r in rows if r.surprise is not None or r.sets == (Strictness.CHECK if r.faithful else Strictness.GATE)
-    ]
+    wanted = [r for r in rows if r.signs is not None or r.sets == (Strictness.CHECK if r.faithful else Strictness.GATE)]
     scored = [
         (row, math.inf if score is None or row.is_decided(row.sets or Strictness.GATE) else score)
         for row, score in zip(wanted, verifier.scores([row.texts for row in wanted]), strict=True)
     ]
-    calibration, found = _with_surprise(verifier.calibration, scored), {}
+    calibration, found = _with_signs(verifier.calibration, scored), {}
     for strictness, faithful, share in (
         (Strictness.CHECK, True, 1 - data.false_alarms),
         (Strictness.GATE, False, data.misses),
@@ -69,7 +70,7 @@ def calibrate(folder: ModelFolder, verifier: Verifier, rows: Sequence[Labelled],
         chosen = [(row, score) for row, score in scored if (row.sets, row.faithful) == (strictness, faithful)]
         if not chosen:
             raise InputError("The held-out sources need good rewrites and bad candidates. Add data or raise held_out.")
-        risks = [min(99, calibration.risk(score, row.findings, row.surprise)) for row, score in chosen]
+        risks = [min(99, calibration.risk(score, row.findings, row.signs)) for row, score in chosen]
         found[strictness] = round(float(np.quantile(risks, share)), 3)
     fixed = {Strictness.CHECK: data.check_threshold, Strictness.GATE: data.gate_threshold}
     found |= {strictness: threshold for strictness, threshold in fixed.items() if threshold is not None}

@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 
 from plainmed.facts.findings import Finding
-from plainmed.facts.verdict import Judge, Passage, Strictness, is_final
+from plainmed.facts.verdict import Judge, Passage, Signs, Strictness, is_final
 from plainmed.facts.verifier_input import verifier_input
 from plainmed.runtime.persona import Persona
 from plainmed.text.glossary import Glossary
@@ -12,6 +12,8 @@ from plainmed.training.corruptions import corrupt
 from plainmed.training.pairs import read_pairs, read_records
 from plainmed.training.recipe import Labels
 from plainmed.training.workers import spread
+
+_Row = tuple[Passage, bool, Strictness | None]
 
 
 @dataclass(frozen=True)
@@ -21,29 +23,36 @@ class Labelled:
     sets: Strictness | None  # the threshold that it helps to set
     findings: list[Finding]
     texts: tuple[str, str]
-    surprise: float | None
+    signs: Signs | None
 
     def is_decided(self, strictness: Strictness) -> bool:
         return is_final(self.findings, strictness)
 
 
-def _labelled(row: tuple[Passage, bool, Strictness | None]) -> Labelled:
+def _labelled(row: _Row) -> Labelled:
     (passage, faithful, sets), judge = row, Judge(Glossary())
     findings = judge.differences(passage)
     texts = verifier_input(*passage[:3], findings, judge.glossary)
-    return Labelled(passage.source, faithful, sets, findings, texts, passage.surprise)
+    return Labelled(passage.source, faithful, sets, findings, texts, judge.signs(passage))
+
+
+def _read(patterns: list[str], sets: Strictness) -> list[_Row]:
+    return [
+        (
+            Passage(row["source"], row["rewrite"], row.get("context", ""), None, row.get("surprise")),
+            row["faithful"],
+            sets,
+        )
+        for row in read_records(patterns, ("source", "rewrite", "faithful"))
+    ]
+
+
+def gather_unseen(data: Labels, workers: int) -> list[Labelled]:
+    return spread(_labelled, _read(data.unseen_candidates, Strictness.GATE), workers)
 
 
 def gather_labels(data: Labels, rng: random.Random, workers: int) -> list[Labelled]:
-    rows: list[tuple[Passage, bool, Strictness | None]] = [
-        (
-            Passage(record["source"], record["rewrite"], record.get("context", ""), None, record.get("surprise")),
-            record["faithful"],
-            sets,
-        )
-        for patterns, sets in ((data.rewrites, Strictness.CHECK), (data.candidates, Strictness.GATE))
-        for record in read_records(patterns, ("source", "rewrite", "faithful"))
-    ]
+    rows = _read(data.rewrites, Strictness.CHECK) + _read(data.candidates, Strictness.GATE)
     pairs = read_pairs(data.pairs)
     for pair in rng.sample(pairs, min(len(pairs), data.pair_limit)):
         rows.append((Passage(pair.source, pair.rewrites[Persona.PLAIN], pair.context), True, None))

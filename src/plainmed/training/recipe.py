@@ -70,6 +70,7 @@ class Recipe(_Run):
 class Labels(_Section):
     rewrites: list[str] = []  # by other writers; these set the threshold of `check`
     candidates: list[str] = []  # by our own model; these set the threshold of the gate
+    unseen_candidates: list[str] = []  # never trained on; they join the held-out candidates
     pairs: list[str] = []  # good pairs, each also given one corruption
     pair_limit: PositiveInt = 1000
     good_share: float = Field(1.0, gt=0, le=1)  # of the good candidates, which far outnumber a good model's errors

@@ -15,7 +15,7 @@ from plainmed.runtime.folder import ModelFolder
 from plainmed.runtime.verifier import OnnxVerifier
 from plainmed.training.calibration import calibrate, fit_rule_weights
 from plainmed.training.export import export_verifier
-from plainmed.training.labels import Labelled, gather_labels
+from plainmed.training.labels import Labelled, gather_labels, gather_unseen
 from plainmed.training.loop import Losses, batch_by_length, fit, start_run
 from plainmed.training.recipe import VerifierRecipe
 
@@ -54,4 +54,4 @@ def train_verifier(recipe: VerifierRecipe) -> None:
     storage.save(model, folder)
     folder.calibration.write_text(json.dumps(asdict(calibration)))
     export_verifier(folder)  # the int8 model is the one that will judge, so it sets the thresholds
-    calibrate(folder, OnnxVerifier(folder), held_out, recipe.data)
+    calibrate(folder, OnnxVerifier(folder), held_out + gather_unseen(recipe.data, recipe.schedule.workers), recipe.data)

@@ -1,5 +1,7 @@
 """What is only supposed in the source must not be stated as so in the rewrite."""
 
+import re
+
 from plainmed.facts.claims import Claims
 from plainmed.facts.comparison import Comparison
 from plainmed.facts.cues import GRAMMAR, Mention
@@ -29,6 +31,18 @@ def _supposed(claims: Claims) -> set[int]:
 def _hedged_sentences(claims: Claims) -> set[int]:
     marks = _OPENERS | GRAMMAR["calling"] | GRAMMAR["loosely supposing"]
     return {word.sentence for word in claims.words if word.key in marks}
+
+
+def compare_joint_conditions(comparison: Comparison) -> list[Finding]:
+    """ "If A and B" needs both, and "If A. Also if B" only one."""
+    source, rewrite = comparison.source, comparison.rewrite
+    joints = {source.words[index].key for index in _supposed(source) if not source.words[index].is_meaning}
+    is_list = any(word.key in GRAMMAR["calling"] for word in source.words) or "or" in joints
+    found = re.search(r"\b(?:Also|Or)\b[^.]* if\b", rewrite.wording.text)
+    if not found or is_list or "and" not in joints or sum(word.key == "if" for word in source.words) > 1:
+        return []
+    message = f'The source needs all of its conditions to hold. The rewrite says "{found[0]}".'
+    return [Finding("condition", Change.CHANGED, message, source.span(), found.span())]
 
 
 def compare_conditions(comparison: Comparison) -> list[Finding]:

@@ -11,7 +11,9 @@ from plainmed.text.vocabulary import read_lines
 
 _NOT_TO_TAKE = frozenset(read_lines(DATA / "not-to-take.txt"))
 _NOT_ASSERTED = frozenset(read_lines(DATA / "not-asserted.txt"))
-_ASSERTING = re.compile(r"(?:^|\. )(?:there|you|he|she|the patient) (?:have|has|had|is|are|was|were)\b", re.I)
+_ASSERTING = re.compile(
+    r"(?:^|\. )(?:there|you|he|she|the patient|your(?: \w+){1,3}?) (?:have|has|had|is|are|was|were)\b", re.I
+)
 _TO_TAKE = ("take", "start", "restart", "continue", "raise", "lower")
 
 
