@@ -8,7 +8,7 @@ from systems import test_sets, unchecked
 from plainmed.runtime.folder import ModelFolder
 from plainmed.runtime.generator import OnnxGenerator
 
-STAGES = ("1-warm-up", "7-whole-corpus", "8-longer", "9-round-three", "10-reinforcement")
+STAGES = ("1-warm-up", "7-whole-corpus", "8-longer", "9-round-three", "10-reinforcement", "11-corrections")
 
 
 def row(stage, rows):
