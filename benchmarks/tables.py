@@ -2,6 +2,7 @@
 
 import random
 import re
+import zlib
 from functools import partial
 from itertools import chain
 
@@ -81,6 +82,13 @@ def unseen(sets, corpora):
     return clean
 
 
+def output_of(name, rows):
+    """Kept under a checksum of the rows, since the sample changes with the training data."""
+    return remembered(
+        RUNS / "tables" / str(zlib.crc32(repr(rows).encode())) / f"{name}.json", partial(SYSTEMS[name], rows)
+    )
+
+
 def benchmark_rows(sets):
     """On the whole test sets. These recipes leave the test sources out of their training data."""
     for test, run in BENCHMARK_RUNS.items():
@@ -97,7 +105,7 @@ def field_rows(everything):
         found = [row for row in everything if re.search(pattern, row[0], re.I)]
         rows = random.Random(0).sample(found, min(len(found), FIELD_SAMPLE))
         for name in ("copy", "GENSIM, unchecked", "GENSIM, checked"):
-            texts = remembered(RUNS / "tables" / field / f"{name}.json", partial(SYSTEMS[name], rows))
+            texts = output_of(name, rows)
             row = row_of(f"{field} ({len(rows)}): {name}", score(rows, texts), rows, texts)
             yield *row, reported if "unchecked" in name else ""
 
@@ -108,9 +116,7 @@ def main():
     clean = unseen(sets, corpora)
     for test in clean:
         rows = random.Random(0).sample(clean[test], SAMPLE)
-        outputs = {
-            n: remembered(RUNS / "tables" / test / f"{n}.json", partial(run, rows)) for n, run in SYSTEMS.items()
-        }
+        outputs = {name: output_of(name, rows) for name in SYSTEMS}
         panels[test] = {name: score(rows, texts) for name, texts in outputs.items()}
         show_table((test, *HEADER), (row_of(name, panels[test][name], rows, texts) for name, texts in outputs.items()))
     chart(panels, ROOT / "docs/systems.png")
