@@ -1,5 +1,6 @@
 """A source passage and its rewrite, side by side, with what else the rewrite may draw on."""
 
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,6 +25,16 @@ class Comparison:
 
     def finding(self, kind: str, change: Change, message: str, ours: Mention | None, theirs: Mention | None) -> Finding:
         return Finding(kind, change, message, self.source.span(ours), self.rewrite.span(theirs))
+
+    def first_unhedged(
+        self, indexes: Iterable[int], among: Sequence[int], hedged: Container[int]
+    ) -> tuple[Mention, Mention] | None:
+        """The first of the source's words that the rewrite has `among` its own, but in no `hedged` sentence."""
+        for index in sorted(indexes):
+            places = [place for place in among if self.rewrite.stems[place] == self.source.stems[index]]
+            if places and all(self.rewrite.words[place].sentence not in hedged for place in places):
+                return Mention("", "", index, index + 1), Mention("", "", places[0], places[0] + 1)
+        return None
 
     def differences(self, kind: str, dropped: list[Mention], added: list[Mention]) -> list[Finding]:
         """Findings for facts of one kind. One that went and one that came make a change."""

@@ -9,7 +9,7 @@ from plainmed.facts.verdict import Judge, Passage
 from plainmed.facts.wording import without_courtesies
 from plainmed.runtime.persona import Persona
 from plainmed.simplify.definitions import definition
-from plainmed.simplify.fallback import can_swap, is_defined, rewrite_by_rule
+from plainmed.simplify.fallback import is_defined, rewrite_by_rule
 from plainmed.simplify.jobs import Job
 from plainmed.simplify.results import Status
 from plainmed.text.document import Role
@@ -41,11 +41,8 @@ class Delivery:
         return not self.judge.differences(Passage(job.source, text, job.context))
 
     def _by_rule(self, job: Job) -> str:
-        text = job.written.text
-        swaps = [term for term in job.terms if can_swap(text, term)]
-        if Persona.EXPLAIN in job.personas:  # medical names stay; ordinary hard words still go
-            swaps = [term for term in swaps if not term.is_medical]
-        if not self._passes(job, rewrite_by_rule(text, swaps, [])):
+        text, swaps = job.written.text, job.swaps
+        if not self._passes(job, job.swapped):
             swaps = [
                 term for term in swaps[:_SWAPS_TRIED_ALONE] if self._passes(job, rewrite_by_rule(text, [term], []))
             ]

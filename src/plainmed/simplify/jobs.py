@@ -6,7 +6,7 @@ from functools import cached_property
 
 from plainmed.runtime.persona import Persona
 from plainmed.runtime.prompt import Prompt, build_prompt
-from plainmed.simplify.fallback import rewrite_by_rule
+from plainmed.simplify.fallback import can_swap, rewrite_by_rule
 from plainmed.text.clauses import shares_scope, split_clauses
 from plainmed.text.document import Role
 from plainmed.text.entries import Use
@@ -57,10 +57,15 @@ class Job:
         return build_prompt(self.written.text, hints, "".join(self.headings[-1:]))
 
     @cached_property
+    def swaps(self) -> list[Term]:
+        """The terms that a meaning may replace. For `explain`, medical names stay; ordinary hard words still go."""
+        keeps_names = Persona.EXPLAIN in self.personas
+        return [t for t in self.terms if can_swap(self.written.text, t) and not (keeps_names and t.is_medical)]
+
+    @cached_property
     def swapped(self) -> str:
         """The fallback's wording, without its definitions."""
-        keeps_names = Persona.EXPLAIN in self.personas
-        return rewrite_by_rule(self.written.text, [t for t in self.terms if not (keeps_names and t.is_medical)], [])
+        return rewrite_by_rule(self.written.text, self.swaps, [])
 
     @cached_property
     def literal_prompt(self) -> Prompt:

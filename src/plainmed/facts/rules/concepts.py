@@ -121,9 +121,8 @@ def compare_leftovers(comparison: Comparison) -> list[Finding]:
     for number, term in enumerate(source.wording.terms):
         places = [index for index, word in enumerate(source.words) if word.term == number and word.is_meaning]
         first, *others = map(stem, keys(term.text))
-        is_left = (
-            places and others and term.use == Use.SWAP and first not in (*source.stems, *word_set("function-words.txt"))
-        )
+        is_own = first not in source.stems and first not in word_set("function-words.txt")
+        is_left = places and others and term.use == Use.SWAP and is_own
         if is_left and (at := pairs.get((first, source.stems[places[0]]))) is not None:
             ours, theirs = Mention("", "", places[0], places[-1] + 1), Mention("", "", at, at + 2)
             message = f'{source.quote(ours)} means "{term.meaning}". The rewrite says {rewrite.quote(theirs)}.'

@@ -4,7 +4,7 @@ import re
 
 from plainmed.facts.claims import Claims
 from plainmed.facts.comparison import Comparison
-from plainmed.facts.cues import GRAMMAR, Mention
+from plainmed.facts.cues import GRAMMAR
 from plainmed.facts.findings import Change, Finding
 
 _OPENERS = GRAMMAR["supposing"]
@@ -50,15 +50,8 @@ def compare_conditions(comparison: Comparison) -> list[Finding]:
     supposed = _supposed(source)
     things = [*source.concepts, *(mention.start for mention in source.firm("number"))]
     stated = {source.stems[index] for index in things if index not in supposed}
-    hedged = _hedged_sentences(rewrite)
-    for index in sorted(supposed.intersection(things)):
-        places = [place for place, stem in enumerate(rewrite.stems) if stem == source.stems[index]]
-        if (
-            places
-            and source.stems[index] not in stated
-            and all(rewrite.words[p].sentence not in hedged for p in places)
-        ):
-            ours, theirs = (Mention("condition", "", at, at + 1) for at in (index, places[0]))
-            message = f"In the source, {source.quote(ours)} is part of a condition. In the rewrite, it is not."
-            return [comparison.finding("condition", Change.MOVED, message, ours, theirs)]
-    return []
+    named = [index for index in supposed.intersection(things) if source.stems[index] not in stated]
+    if (found := comparison.first_unhedged(named, range(len(rewrite.words)), _hedged_sentences(rewrite))) is None:
+        return []
+    message = f"In the source, {source.quote(found[0])} is part of a condition. In the rewrite, it is not."
+    return [comparison.finding("condition", Change.MOVED, message, *found)]

@@ -2,7 +2,7 @@
 
 from plainmed.facts.claims import Claims
 from plainmed.facts.comparison import Comparison
-from plainmed.facts.cues import GRAMMAR, Mention
+from plainmed.facts.cues import GRAMMAR
 from plainmed.facts.findings import Change, Finding
 
 
@@ -24,12 +24,8 @@ def compare_hedges(comparison: Comparison) -> list[Finding]:
     suspected = _suspected(source).intersection(source.concepts)
     stated = {source.stems[index] for index in source.concepts if index not in suspected}
     hedged = {rewrite.words[mention.start].sentence for mention in rewrite.of("certainty")}
-    for index in sorted(suspected):
-        stem = source.stems[index]
-        places = [place for place in rewrite.concepts if rewrite.stems[place] == stem]
-        is_named = stem not in stated and not source.words[index].is_meaning
-        if is_named and places and all(rewrite.words[place].sentence not in hedged for place in places):
-            ours, theirs = (Mention("certainty", "", at, at + 1) for at in (index, places[0]))
-            message = f"The source is not sure of {source.quote(ours)}. The rewrite states it as a fact."
-            return [comparison.finding("certainty", Change.MOVED, message, ours, theirs)]
-    return []
+    named = [i for i in suspected if source.stems[i] not in stated and not source.words[i].is_meaning]
+    if (found := comparison.first_unhedged(named, rewrite.concepts, hedged)) is None:
+        return []
+    message = f"The source is not sure of {source.quote(found[0])}. The rewrite states it as a fact."
+    return [comparison.finding("certainty", Change.MOVED, message, *found)]
