@@ -47,4 +47,4 @@ def test_a_line_that_is_not_parsed_whole_is_left(line):
 )
 def test_slots_in_any_order_keep_their_facts(verb, dose, rest):
     line = f"{verb}{dose} {' '.join(rest)}"
-    assert find_differences(line, rewrite_dosing(line), Glossary()) == []
+    assert find_differences(line, rewrite_dosing(line), Glossary()).findings == []

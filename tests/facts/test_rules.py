@@ -7,7 +7,7 @@ from plainmed.text.glossary import Glossary
 
 
 def kinds(source, rewrite, context=""):
-    return {finding.kind for finding in find_differences(source, rewrite, Glossary(), context)}
+    return {finding.kind for finding in find_differences(source, rewrite, Glossary(), context).findings}
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ sentences = st.lists(st.sampled_from(WORDS), min_size=1, max_size=14).map(" ".jo
 
 @given(sentences, sentences)
 def test_any_two_texts_give_findings_inside_them(source, rewrite):
-    for finding in find_differences(source, rewrite, Glossary()):
+    for finding in find_differences(source, rewrite, Glossary()).findings:
         assert 0 <= finding.source_span[0] <= finding.source_span[1] <= len(source)
         assert 0 <= finding.rewrite_span[0] <= finding.rewrite_span[1] <= len(rewrite)
 

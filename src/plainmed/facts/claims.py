@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 
 from plainmed.facts.cues import GRAMMAR, Mention, find_cues
 from plainmed.facts.quantities import find_limits, find_quantities
@@ -94,6 +95,10 @@ def find_mentions(words: list[Word]) -> list[Mention]:
     sides = {m.value: m for m in cues if m.kind == "side" and m.firm}
     if {"left", "right"} <= sides.keys():
         cues.append(replace(sides["left"], value="both", firm=False))
+    for start in [m for m in cues if (m.kind, m.value, m.firm) == ("action", "start", True)]:
+        if "again" in takewhile(lambda name: name not in GRAMMAR["clause break"] | {"."}, names[start.end :]):
+            cues.remove(start)
+            cues += [replace(start, value="restart"), replace(start, firm=False)]
     # "Hold" has many uses. Beside a medicine it is an order, unless a place follows: "hold it under the tongue".
     for hold in [m for m in cues if names[m.start] in ("hold", "held", "holding") and m.value == "stop"]:
         if GRAMMAR["place"].intersection(names[hold.end : hold.end + 6]):

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
@@ -19,18 +20,20 @@ REMINDER = re.compile(r"(?<=[.!?] )(?:Remember|In short|The key point(?: is)?|Th
 _NEVER_LEFT_OUT = ("condition", "certainty", "limit", "side", "negation", "unit")
 
 
-def compare(
-    source: str, rewrite: str, glossary: Glossary, context: str = "", rewrite_context: str | None = None
-) -> Comparison:
+def _compare(source: str, rewrite: str, glossary: Glossary, context: str, rewrite_context: str | None) -> Comparison:
     ours, theirs = harmonize(read_wording(source, context, glossary), read_wording(rewrite, context, glossary))
     heading = claims_of(context)
     their_heading = heading if rewrite_context in (None, context) else claims_of(rewrite_context or "")
     return Comparison(read_claims(ours), read_claims(theirs), heading, their_heading)
 
 
-def rewording(source: str, rewrite: str, glossary: Glossary, context: str = "") -> float:
-    """How far a rewrite strays, once meanings stand for terms: the log of the content words added, lost or moved."""
-    comparison, grammar = compare(source, rewrite, glossary, context), word_set("function-words.txt")
+class Differences(NamedTuple):
+    findings: list[Finding]
+    rewording: float  # how far the rewrite strays: the log of the content words added, lost or moved
+
+
+def _rewording(comparison: Comparison) -> float:
+    grammar = word_set("function-words.txt")
     ours, theirs = (
         [
             stem
@@ -44,14 +47,14 @@ def rewording(source: str, rewrite: str, glossary: Glossary, context: str = "") 
 
 def find_differences(
     source: str, rewrite: str, glossary: Glossary, context: str = "", rewrite_context: str | None = None
-) -> list[Finding]:
+) -> Differences:
     """Everything that the rules find. The rewrite stands under the source's context unless it has its own."""
     reminder = None if REMINDER.search(source) else REMINDER.search(rewrite)
-    if reminder is None:
-        return apply_rules(compare(source, rewrite, glossary, context, rewrite_context))
-    findings = apply_rules(compare(source, rewrite[: reminder.start()], glossary, context, rewrite_context))
-    for finding in apply_rules(compare(source, rewrite[reminder.end() :], glossary, context, rewrite_context)):
-        if finding.change not in (Change.DROPPED, Change.DOUBTFUL) or finding.kind in _NEVER_LEFT_OUT:
-            start, end = finding.rewrite_span
-            findings.append(replace(finding, rewrite_span=(start + reminder.end(), end + reminder.end())))
-    return findings
+    body = _compare(source, rewrite[: reminder.start()] if reminder else rewrite, glossary, context, rewrite_context)
+    findings = apply_rules(body)
+    if reminder:
+        for finding in apply_rules(_compare(source, rewrite[reminder.end() :], glossary, context, rewrite_context)):
+            if finding.change not in (Change.DROPPED, Change.DOUBTFUL) or finding.kind in _NEVER_LEFT_OUT:
+                start, end = finding.rewrite_span
+                findings.append(replace(finding, rewrite_span=(start + reminder.end(), end + reminder.end())))
+    return Differences(findings, _rewording(body))

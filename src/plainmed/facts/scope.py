@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum, auto
+from itertools import pairwise
 
 from plainmed.facts.cues import GRAMMAR, Mention
 from plainmed.facts.wording import Word
@@ -19,7 +20,8 @@ def number_clauses(words: Sequence[Word]) -> list[int]:
     clauses, clause = [], 0
     for index, word in enumerate(words):
         new_sentence = index > 0 and word.sentence != words[index - 1].sentence
-        clause += new_sentence or (word.key in GRAMMAR["clause break"] and not word.is_meaning)
+        joins_sides = word.key == "and" and {w.key for w in words[index - 1 : index + 2 : 2]} == {"left", "right"}
+        clause += new_sentence or (word.key in GRAMMAR["clause break"] and not word.is_meaning and not joins_sides)
         clauses.append(clause)
     return clauses
 
@@ -27,12 +29,9 @@ def number_clauses(words: Sequence[Word]) -> list[int]:
 def _reach(words: Sequence[Word], cue: Mention, stops: set[int]) -> list[Word]:
     """The words after a negation, up to the end of its clause or list."""
     origin, reach = words[cue.start], []
-    # "Afebrile" denies only its own fever, but "denies" denies what follows it.
-    is_closed = (
-        origin.is_meaning
-        and any(word.term == origin.term for word in words[cue.end : cue.end + 1])
-        and cue.value != "stop"
-    )
+    # "Anuric" denies only its own urine, but "denies" and "without evidence of" deny what follows them.
+    rest = [word.key for word in words[cue.end :] if origin.is_meaning and word.term == origin.term]
+    is_closed = bool(rest) and rest[-1] != "of" and cue.value != "stop"
     for index in range(cue.end, len(words)):
         word = words[index]
         following = words[index + 1].key if index + 1 < len(words) else ""
@@ -50,8 +49,23 @@ def _reach(words: Sequence[Word], cue: Mention, stops: set[int]) -> list[Word]:
     return reach
 
 
-def polarities(words: Sequence[Word], clauses: Sequence[int], mentions: Sequence[Mention]) -> list[Polarity]:
+def _before_cues(words: Sequence[Word], clauses: Sequence[int]) -> list[Polarity]:
+    """ "Fever-free" and "declines surgery" deny without a negation, and a rewrite may use one."""
     polarity = [Polarity.YES] * len(words)
+    names = [(index, word.key) for index, word in enumerate(words) if word.key != "-"]
+    for (first, name), (second, following) in pairwise(names):
+        if following == "free" or name == "non":
+            polarity[first] = polarity[second] = Polarity.EITHER
+        elif name in GRAMMAR["loosely denying"]:
+            polarity[second:] = [
+                Polarity.EITHER if clause == clauses[first] else found
+                for clause, found in zip(clauses[second:], polarity[second:], strict=True)
+            ]
+    return polarity
+
+
+def polarities(words: Sequence[Word], clauses: Sequence[int], mentions: Sequence[Mention]) -> list[Polarity]:
+    polarity = _before_cues(words, clauses)
     stops = {mention.start for mention in mentions if mention.kind == "action" and mention.firm}
     cues = [m for m in mentions if m.firm and (m.kind == "negation" or (m.kind, m.value) == ("action", "stop"))]
     for cue in cues:

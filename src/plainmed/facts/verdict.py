@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from plainmed.facts.findings import Change, Finding
-from plainmed.facts.passages import find_differences, rewording
+from plainmed.facts.passages import Differences, find_differences
 from plainmed.facts.verifier_input import verifier_input
 from plainmed.text.edits import edited
 from plainmed.text.entries import Use
@@ -47,19 +47,23 @@ def is_final(findings: Sequence[Finding], strictness: Strictness) -> bool:
     return any(finding.rule in FINAL[strictness] for finding in findings)
 
 
+class Signs(NamedTuple):
+    """What else goes with error in our own model's candidates."""
+
+    surprise: float
+    rewording: float
+
+
 class Passage(NamedTuple):
     source: str
     rewrite: str
     context: str = ""
     rewrite_context: str | None = None  # None: the source's
     surprise: float | None = None  # our own model's, at this rewrite
+    literal: bool = False  # it claims to keep the source's words, so no finding is overruled
 
-
-class Signs(NamedTuple):
-    """What else goes with error in our own model's candidates."""
-
-    surprise: float
-    rewording: float
+    def signs(self, differences: Differences) -> Signs | None:
+        return None if self.surprise is None else Signs(self.surprise, differences.rewording)
 
 
 class Case(NamedTuple):
@@ -106,24 +110,22 @@ class Judge:
     glossary: Glossary
     verifier: Verifier | None = None
 
-    def differences(self, passage: Passage) -> list[Finding]:
+    def compare(self, passage: Passage) -> Differences:
         if passage.source == passage.rewrite and passage.rewrite_context in (None, passage.context):
-            return []
+            return Differences([], 0.0)
         return find_differences(
             passage.source, passage.rewrite, self.glossary, passage.context, passage.rewrite_context
         )
 
-    def signs(self, passage: Passage) -> Signs | None:
-        if passage.surprise is None:
-            return None
-        return Signs(passage.surprise, rewording(passage.source, passage.rewrite, self.glossary, passage.context))
+    def differences(self, passage: Passage) -> list[Finding]:
+        return self.compare(passage).findings
 
     def examine(self, passage: Passage, strictness: Strictness) -> Case:
-        findings = self.differences(passage)
+        findings = (found := self.compare(passage)).findings
         is_sure = not findings and _is_word_for_word(passage, self.glossary)
-        if is_sure or is_final(findings, strictness):
+        if is_sure or is_final(findings, strictness) or (findings and passage.literal):
             return Case(passage, findings, None)
-        return Case(passage, findings, verifier_input(*passage[:3], findings, self.glossary), self.signs(passage))
+        return Case(passage, findings, verifier_input(*passage[:3], findings, self.glossary), passage.signs(found))
 
     def judge(self, passages: Sequence[Passage], strictness: Strictness) -> list[list[Finding]]:
         """For each passage, what is wrong with it. An empty list is a pass."""

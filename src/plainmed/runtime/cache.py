@@ -80,8 +80,8 @@ class BuiltModel:
         # ONNX Runtime's int8 products have no CUDA kernel.
         precision = precision or ("int8" if len(_providers()) == 1 else "fp32")
         folder.read_config()
-        if not folder.graphs() or not folder.adapters.exists():
-            raise ModelError(f"{folder.path} lacks the adapters or graphs that `plainmed train` writes.")
+        if not (folder.graphs() and folder.adapters.exists() and folder.backbone_checksum.exists()):
+            raise ModelError(f"{folder.path} lacks the adapters, graphs or checksum that `plainmed train` writes.")
         key = hashlib.sha256(repr((_BUILD_VERSION, ort.__version__, _providers(), precision)).encode())
         for path in (folder.config_file, folder.adapters, *folder.graphs()):
             key.update(path.read_bytes())

@@ -23,6 +23,7 @@ _PERSONAS = {
     Persona.EMPATHIC: "Be warm and respectful, but promise nothing.",
     Persona.REPHRASE: 'End with "Remember:" and the one key point again, in fewer words.',
 }
+_LITERAL = "Keep the sentence's own words in their order, and only make short whole sentences of them."
 _TRIES, _LONGEST_WAIT, _AT_ONCE = 4, 30.0, 4
 
 
@@ -43,12 +44,13 @@ class EndpointGenerator:
         )
 
     def _body(self, request: Request) -> dict[str, Any]:
-        heading, _, sentence = (request.prompt.restore(request.prompt.text) or "").rpartition(" | ")
+        heading, sentence = request.prompt.heading, request.prompt.restore(request.prompt.sentence) or ""
         rules = [
             _TASK,
             *(text for persona, text in _PERSONAS.items() if self._persona_prompt and persona in request.personas),
         ]
         rules += [f'The sentence stands under the heading "{heading}". Do not repeat or contradict it.'] * bool(heading)
+        rules += [_LITERAL] * request.prompt.literal
         messages = [{"role": "system", "content": " ".join(rules)}, {"role": "user", "content": sentence}]
         sampling = {"temperature": 0.7 if request.attempt else 0.0, "seed": request.attempt}
         return {"model": self._model, "messages": messages, "max_tokens": 200 + len(sentence), **sampling}

@@ -25,9 +25,15 @@ _CONTEXT_WORDS = 12
 
 @dataclass(frozen=True)
 class Prompt:
-    text: str
+    sentence: str
     shielded: dict[str, str] = field(hash=False)  # placeholder -> what it stands for
     draft: str  # a guess at the output: the sentence with meanings in place of terms
+    heading: str = ""
+    literal: bool = False  # asks for the source's own words, in short whole sentences
+
+    @property
+    def text(self) -> str:
+        return "literal: " * self.literal + (f"{self.heading} | " if self.heading else "") + self.sentence
 
     def restore(self, output: str) -> str | None:
         """The output with its placeholders filled, or None if it made one up."""
@@ -72,7 +78,7 @@ def _copy_only(text: str, hints: Sequence[Hint]) -> list[tuple[Span, str]]:
     return sorted(found, key=lambda item: (item[0][0], -item[0][1]))
 
 
-def build_prompt(text: str, hints: Sequence[Hint], context: str = "") -> Prompt:
+def build_prompt(text: str, hints: Sequence[Hint], context: str = "", *, literal: bool = False) -> Prompt:
     text = text.translate(_TYPOGRAPHY)
     names: dict[str, str] = {}
     shielded: dict[str, str] = {}
@@ -91,4 +97,4 @@ def build_prompt(text: str, hints: Sequence[Hint], context: str = "") -> Prompt:
     edits += [(match.span(), _TYPED_ARROW) for match in re.finditer(_ARROW, text)]
     heading = " ".join(re.findall(r"[a-z0-9'/-]+", context.lower())[:_CONTEXT_WORDS])
     hinted = edited(text, edits + [((end, end), f" [{meaning}]") for (_, end), meaning in hints])
-    return Prompt((f"{heading} | " if heading else "") + hinted, shielded, capitalize(edited(text, [*hints, *edits])))
+    return Prompt(hinted, shielded, capitalize(edited(text, [*hints, *edits])), heading, literal)

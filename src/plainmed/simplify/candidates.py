@@ -14,9 +14,9 @@ from plainmed.text.readability import count
 _REMINDER_ATTEMPTS = (0, 1, 2)
 
 
-def _passages(job: Job, text: str | None) -> list[Passage]:
+def _passages(job: Job, text: str | None, *, literal: bool = False) -> list[Passage]:
     surprise = text.surprise if isinstance(text, ScoredText) else None
-    return [Passage(job.source, variant, job.context, surprise=surprise) for variant in usable_variants(job, text)]
+    return [Passage(job.source, found, job.context, None, surprise, literal) for found in usable_variants(job, text)]
 
 
 def _rank(passage: Passage) -> tuple[bool, float, float]:
@@ -54,8 +54,8 @@ class Rewriter:
     def _offers(self, tries: Sequence[tuple[Job, Request]]) -> dict[Job, list[Passage]]:
         texts = self.generator.generate([request for _, request in tries])
         offers: dict[Job, list[Passage]] = {}
-        for (job, _), text in zip(tries, texts, strict=True):
-            offers.setdefault(job, []).extend(passages := _passages(job, text))
+        for (job, request), text in zip(tries, texts, strict=True):
+            offers.setdefault(job, []).extend(passages := _passages(job, text, literal=request.prompt.literal))
             job.rejected += [] if passages else ["form"]
         return offers
 
@@ -75,12 +75,10 @@ class Rewriter:
         return job.source if self.judge.differences(Passage(job.source, job.swapped, job.context)) else job.swapped
 
     def _literal_offers(self, jobs: Sequence[Job]) -> dict[Job, list[Passage]]:
-        """A last try must raise no doubt in the rules at all, and must be more than the fallback would give."""
-        tries = [
-            (job, Request(job.literal_prompt, job.personas, int(job.literal_prompt == job.prompt))) for job in jobs
-        ]
+        """A last try must be more than the fallback would give."""
+        tries = [(job, Request(job.literal_prompt, frozenset({Persona.PLAIN}))) for job in jobs]
         return {
-            job: [p for p in passages if not adds_nothing(job, p.rewrite) and not self.judge.differences(p)]
+            job: [p for p in passages if not adds_nothing(job, p.rewrite)]
             for job, passages in self._offers(tries).items()
         }
 

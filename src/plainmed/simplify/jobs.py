@@ -18,6 +18,7 @@ from plainmed.text.shorthand import WrittenOut, write_out
 _PLAIN_WORDS, _PLAIN_GRADE = 16, 9.0
 _FEWEST_WORDS = 4  # on less, the model has too little to go on and invents the rest
 _RUN_ON_WORDS = 7
+_SHORT_MEANING = 4  # words
 _UNCLEAR_NUMBERS = re.compile(r"\d [-–] \d|\d ?(?:mg)? ?-?> ?\d")  # a range, a label or a change
 
 
@@ -25,6 +26,12 @@ def _is_hinted(term: Term) -> bool:
     """Left to the rules are a well-known name such as pneumonia, which must stay, and a medicine's full name."""
     is_known_name = term.use == Use.EXPLAIN and " " not in term.text and not term.is_rare
     return term.use != Use.AMBIGUOUS and not is_known_name and term.meaning != full_name(term.text.lower())
+
+
+def _fits_in(term: Term) -> bool:
+    """A long meaning is hard to put in a name's place, and "a water pill" names only its kind."""
+    words = term.meaning.split()
+    return term.use != Use.EXPLAIN or (len(words) <= _SHORT_MEANING and words[0] not in ("a", "an", "the"))
 
 
 @dataclass(eq=False)
@@ -69,8 +76,11 @@ class Job:
 
     @cached_property
     def literal_prompt(self) -> Prompt:
-        """With no meanings to work in, the model keeps the hard names and mends only the grammar."""
-        return build_prompt(self.swapped, [], "".join(self.headings[-1:]))
+        """With only short meanings to work in, the model keeps the hard names and mends the grammar."""
+        keeps_names = Persona.EXPLAIN in self.personas
+        own = {t.headword for t in self.terms if _is_hinted(t) and _fits_in(t) and not (keeps_names and t.is_medical)}
+        hints = [(t.span, t.meaning) for t in self.glossary.find(self.swapped, self.context) if t.headword in own]
+        return build_prompt(self.swapped, hints, "".join(self.headings[-1:]), literal=True)
 
     @cached_property
     def needs_model(self) -> bool:

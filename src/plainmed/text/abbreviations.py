@@ -14,6 +14,8 @@ _PERIOD = re.compile(
 _CLOCK_TIME = re.compile(r"(?:\b(?:at|by|until|till|from|since|to|and) \d+|\d{3}|:\d+) ?$", re.I)
 _PLURAL_ANYWAY = re.compile(r"(?:[\d½] ?[-–] ?1|\d (?:1/2|½)) ?$")
 _ONE = ("1", "one", "1/2", "½", "half")
+_TEMPERATURE = re.compile(r"[ :=<>≤≥]+(?:3[5-9]|40|9[5-9]|10[0-5])(?:\.\d\b| ?°| ?[FC]\b)")
+_DIAGNOSIS_ENDINGS = ("itis", "osis", "emia", "oma", "pathy", "algia", "cele", "onia", "asis", "ectasia")
 _TITLE = re.compile(r"\b(?:Dr|Mrs?|Ms|Miss|Nurse)\.? $")
 
 
@@ -51,6 +53,8 @@ def _right_of(after: str) -> set[str]:
     found = re.match(r"[ /-]?(n/v|[^\W\d_]+)", after.lower())
     word = found[1] if found else ""
     classes = {"<part>": word in word_set("paired-parts.txt"), "<symptom>": word in word_set("symptoms.txt")}
+    classes |= {"<sided>": word in word_set("sided.txt"), "<diagnosis>": word.endswith(_DIAGNOSIS_ENDINGS)}
+    classes["<temperature>"] = _TEMPERATURE.match(after)
     classes["<past>"] = word.endswith("ed") or (is_irregular(word) and word not in word_set("function-words.txt"))
     return _labels(word, classes | {"<number>": re.match(r"[ :=]*\d", after), "<letter>": len(word) == 1})
 

@@ -65,7 +65,7 @@ def _pattern() -> re.Pattern[str]:
         r"|(?P<age>\b(?P<age_n>\d{1,3})[ -]?(?:y/o|y\.o\.|yo)(?: ?(?P<sex>(?-i:[MF]))\b|(?!\w)))"
         r"|(?P<weeks>(?<![\w./])(?P<weeks_n>\d{1,2})/52(?![\w/]))"
         rf"|(?P<range>(?<![\w.,/-])(?P<low>{_N})[-–](?P<high>{_N})(?= ?(?:{_MEASURE}|{time})\b|%))"
-        r"|(?P<per>(?<=[a-z]) ?/ ?(?P<per_unit>day|d|week|wk|month|year|yr)\b(?!/))"
+        r"|(?P<per>(?<=[a-z]) ?/ ?(?P<per_unit>day|d|week|wk|month|mo|year|yr)\b(?!/))"
         rf"|(?P<limit>(?<![-=<>]){any_of(_LIMITS)} ?(?=[-−+]?[\d.½¼¾]))"
         rf"|(?P<echo>\b{any_of(_ECHOES)}(?= ))"
         r"|(?P<hourly>\b(?P<hourly_n>\d\d?(?:-\d\d?)?)[- ](?:hourly|hrly)\b)"

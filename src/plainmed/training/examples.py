@@ -103,11 +103,12 @@ def with_swaps(example: Example, rng: random.Random) -> Example:
 def make_examples(pair: Pair, data: Data, epochs: int, seed: int) -> list[Example | None]:
     """One for each epoch."""
     rng, text = random.Random(f"{seed} {pair.source}"), write_out(pair.source).text
-    hints_for = cache(lambda rewrite: _with_glossary(_hints(text, pair.terms), text, pair, rewrite))
+    own = _hints(text, pair.terms)
+    hints_for = cache(lambda rewrite: own if pair.literal else _with_glossary(own, text, pair, rewrite))
 
     @cache
     def build(hints: tuple[Hint, ...], rewrite: str, personas: frozenset[Persona]) -> Example | None:
-        prompt = build_prompt(text, hints, pair.context)
+        prompt = build_prompt(text, hints, pair.context, literal=pair.literal)
         target = prompt.shield(write_out(rewrite).text)
         if not data.lossy and _is_lossy(prompt, target, " ".join(text[slice(*span)] for span, _ in hints)):
             return None

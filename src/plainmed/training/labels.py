@@ -31,9 +31,9 @@ class Labelled:
 
 def _labelled(row: _Row) -> Labelled:
     (passage, faithful, sets), judge = row, Judge(Glossary())
-    findings = judge.differences(passage)
-    texts = verifier_input(*passage[:3], findings, judge.glossary)
-    return Labelled(passage.source, faithful, sets, findings, texts, judge.signs(passage))
+    found = judge.compare(passage)
+    texts = verifier_input(*passage[:3], found.findings, judge.glossary)
+    return Labelled(passage.source, faithful, sets, found.findings, texts, passage.signs(found))
 
 
 def _read(patterns: list[str], sets: Strictness) -> list[_Row]:

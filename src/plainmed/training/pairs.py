@@ -17,6 +17,7 @@ class Pair:
     context: str
     terms: tuple[tuple[str, str], ...]
     rewrites: dict[Persona, str]
+    literal: bool = False  # it teaches the pipeline's last try
 
 
 def read_records(patterns: Iterable[str], required: tuple[str, ...]) -> Iterator[dict[str, Any]]:
@@ -45,6 +46,7 @@ def read_pairs(patterns: Iterable[str], required: tuple[str, ...] = ("source", "
             record.get("context", ""),
             tuple((term, meaning) for term, meaning in record.get("terms", [])),
             {persona: record[persona] for persona in Persona if persona in record},
+            record.get("literal", False),
         )
         for record in read_records(patterns, required)
     ]

@@ -53,7 +53,7 @@ def gather_pairs(data: Data, rng: random.Random) -> list[Pair]:
     if data.articles:
         pairs += [pair for pair in _article_pairs(data.articles) if len(pair.rewrites[Persona.PLAIN]) <= data.longest]
     pairs = [
-        *{(fingerprint(pair.source), pair.context, pair.terms): pair for pair in pairs}.values(),
+        *{(fingerprint(pair.source), pair.context, pair.terms, pair.literal): pair for pair in pairs}.values(),
         *public_pairs(data),
     ]
     return rng.sample(pairs, data.limit) if data.limit and data.limit < len(pairs) else pairs
