@@ -23,7 +23,7 @@ def verifier_input(
     source: str, rewrite: str, context: str, findings: Sequence[Finding], glossary: Glossary
 ) -> tuple[str, str]:
     written = write_out(source)
-    terms = [term for term in glossary.find(written.text, context) if term.use != Use.AMBIGUOUS]
+    terms = [term for term in glossary.find(written.text, context) if term.use not in (Use.AMBIGUOUS, Use.FAMILIAR)]
     ends = [written.original(term.span)[1] for term in terms]
     notes = [((end, end), f" [{term.meaning}]") for end, term in zip(ends, terms, strict=True)]
     premise = _marked(source, (finding.source_span for finding in findings), notes)

@@ -23,9 +23,10 @@ _UNCLEAR_NUMBERS = re.compile(r"\d [-–] \d|\d ?(?:mg)? ?-?> ?\d")  # a range, 
 
 
 def _is_hinted(term: Term) -> bool:
-    """Left to the rules are a well-known name such as pneumonia, which must stay, and a medicine's full name."""
+    """Left to the rules are a name that must stay, such as pneumonia, and a medicine's full name."""
     is_known_name = term.use == Use.EXPLAIN and " " not in term.text and not term.is_rare
-    return term.use != Use.AMBIGUOUS and not is_known_name and term.meaning != full_name(term.text.lower())
+    is_replaceable = term.use in (Use.SWAP, Use.HINT, Use.EXPLAIN) and not is_known_name
+    return is_replaceable and term.meaning != full_name(term.text.lower())
 
 
 def _fits_in(term: Term) -> bool:
@@ -91,7 +92,7 @@ class Job:
             return False  # where its steps begin and end would be the model's guess
         if shares_scope(self.source) or _UNCLEAR_NUMBERS.search(self.source):
             return False  # any rewrite would have to choose one reading
-        has_terms = any(term.use != Use.AMBIGUOUS for term in self.terms)
+        has_terms = any(term.use not in (Use.AMBIGUOUS, Use.FAMILIAR) for term in self.terms)
         is_dense = counts.words > _PLAIN_WORDS or (counts.grade > _PLAIN_GRADE and counts.long_words > 1)
         return has_terms or is_dense or bool(self.written.edits) or ";" in self.source
 

@@ -17,8 +17,10 @@ _LONGEST_MEANING = 300
 
 class Use(StrEnum):
     SWAP = "swap"  # the meaning can stand in the term's place
-    EXPLAIN = "explain"  # the term stays, and its meaning is added
+    EXPLAIN = "explain"  # the model may work the meaning in; else the term stays, and its meaning is added
+    NAME = "name"  # the term always stays, and its meaning is added
     HINT = "hint"  # only the model sees the meaning
+    FAMILIAR = "familiar"  # most readers know the term, so only the check needs its meaning
     AMBIGUOUS = "ambiguous"  # the term stays, and its readings are pointed out
 
 

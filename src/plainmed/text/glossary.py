@@ -17,7 +17,7 @@ _CHANGING_PREFIXES = frozenset({"non", "de", "un", "anti", "over", "under", "nea
 _EVERYDAY = 3.6  # an abbreviation whose lower case is this common matches in its own case only
 _BEFORE_A_VALUE = ("less", "more", "than", "at", "least", "most", "of", "is", "above", "below", ":")
 _RARE = 3.5
-_PREFERENCE = (Use.SWAP, Use.EXPLAIN, Use.HINT)
+_PREFERENCE = (Use.SWAP, Use.NAME, Use.EXPLAIN, Use.HINT, Use.FAMILIAR)
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,9 @@ class Term:
     @property
     def is_medical(self) -> bool:
         """Whether it is a name worth explaining where it stays, and not just a formal word."""
-        is_formal = self.headword.endswith(("ly", "ed", "ing", "ate", "ize", "inue")) and self.use != Use.EXPLAIN
-        return self.use == Use.EXPLAIN or (self.use != Use.AMBIGUOUS and self.is_rare and not is_formal)
+        if self.use in (Use.SWAP, Use.HINT):
+            return self.is_rare and not self.headword.endswith(("ly", "ed", "ing", "ate", "ize", "inue"))
+        return self.use in (Use.EXPLAIN, Use.NAME)
 
     def is_conveyed_by(self, text: str) -> bool:
         """Whether a text holds most of the meaning's words."""
@@ -211,6 +212,6 @@ class Glossary:
             for _, rows in index.at([base + "e"], 0) + index.at([base], 0):
                 for entry, is_plural in rows:
                     if entry.term.islower() and not entry.when and not is_plural:
-                        use = Use.EXPLAIN if entry.use == Use.EXPLAIN else Use.HINT
+                        use = Use.HINT if entry.use == Use.SWAP else entry.use
                         return Term(token.text, (token.start, token.end), entry.meaning, use, entry.term)
         return None

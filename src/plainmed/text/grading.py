@@ -48,7 +48,8 @@ def hard_words(text: str, context: str, glossary: Glossary) -> list[tuple[str, s
         if re.search("[A-Za-z]", text[slice(*there)])
     ]
     terms = glossary.find(written.text, context)
-    found += [(t.text, f"one of: {t.meaning}" if t.use == Use.AMBIGUOUS else t.meaning) for t in terms]
+    hard = [term for term in terms if term.use != Use.FAMILIAR]
+    found += [(t.text, f"one of: {t.meaning}" if t.use == Use.AMBIGUOUS else t.meaning) for t in hard]
     tokens = tokenize(written.text)
     medicines = {index for span in find_medicines([token.key for token in tokens]) for index in range(*span)}
     in_term = {position for term in terms for position in range(*term.span)}

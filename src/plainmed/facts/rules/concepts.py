@@ -108,7 +108,8 @@ def compare_codes(comparison: Comparison) -> list[Finding]:
     lost = {
         number
         for number, term in enumerate(source.wording.terms)
-        if term.use == Use.EXPLAIN and any(re.match(r"[a-z]+\d", key) and key not in kept for key in keys(term.text))
+        if term.use in (Use.EXPLAIN, Use.NAME)
+        and any(re.match(r"[a-z]+\d", key) and key not in kept for key in keys(term.text))
     }
     places = [index for index, word in enumerate(source.words) if word.term in lost]
     return comparison.differences("name", _runs(source, places), [])
