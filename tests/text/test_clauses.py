@@ -27,3 +27,7 @@ def test_a_clause_under_a_doubt_or_condition_and_a_list_stay_whole(text):
 @pytest.mark.parametrize(("text", "count"), [("Down 6.2 L. Switched to pills.", 2), ("Grew L. Monocytogenes.", 1)])
 def test_a_unit_can_end_a_sentence_and_an_initial_cannot(text, count):
     assert len(split_sentences(text)) == count
+
+
+def test_a_query_mark_before_a_diagnosis_ends_no_sentence():
+    assert len(split_sentences("TSH is low; ? amiodarone-related. Is it new? Ask her.")) == 3

@@ -92,3 +92,11 @@ def test_a_prefix_that_changes_a_term_keeps_its_meaning_away(text):
 )
 def test_a_medicines_abbreviation_may_be_ambiguous_too(text, is_medicine):
     assert (Glossary().find(text)[0].meaning == "acetaminophen") == is_medicine
+
+
+def test_one_eye_is_not_written_out_while_the_other_is_in_doubt():
+    def uses(text):
+        return [term.use for term in Glossary().find(text) if term.text in ("OD", "OS")]
+
+    assert uses("Continue latanoprost OS.") == ["swap"]
+    assert uses("Shield OD at night; continue latanoprost OS.") == ["ambiguous", "ambiguous"]

@@ -15,7 +15,8 @@ _LISTING = re.compile(r", | and | or ")
 
 
 def definition(term: Term) -> str:
-    name = term.text if len(term.text) == len(term.headword) or term.use == Use.SWAP else term.headword
+    singular = term.text[: len(term.headword)] if term.text.lower().startswith(term.headword.lower()) else term.headword
+    name = term.text if len(term.text) == len(term.headword) or term.use == Use.SWAP else singular
     return f'"{capitalize(name)}" means {term.meaning}.'
 
 

@@ -12,7 +12,8 @@ from plainmed.text.vocabulary import word_set
 from plainmed.text.words import article_for, capitalize, keys
 
 _ARTICLE = re.compile(r"\b(an?) $", re.I)
-_NAMING = re.compile(r"\b(?:called|known as|the term) (?:an? |the )?[\"“]?$")
+_NAMING = re.compile(r"\b(?:called|termed|known as|the term) (?:an? |the )?[\"“]?$")
+_AUXILIARY = re.compile(r"\b(?:ha(?:s|ve|d|ving)|is|are|was|were|be|been)(?: \w+){0,2} $", re.I)
 _SHARED_HEAD = re.compile(r"(?:al|ic|ary|ac|ar|-) (?:or|and) $")
 
 
@@ -51,6 +52,8 @@ def can_swap(text: str, term: Term) -> bool:
     if is_introduced or is_defined(text, term):
         return False
     words = keys(term.meaning)
+    if words[0] in word_set("simple-pasts.txt") and _AUXILIARY.search(before):  # "has since went back"
+        return False
     opens_negation = words[0] in ("no", "not", "without") and re.match(
         r" (?!and\b|at\b|on\b|with\b|in\b|to\b|for\b|but\b)\w", after
     )

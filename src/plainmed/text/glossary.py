@@ -17,6 +17,7 @@ _CHANGING_PREFIXES = frozenset({"non", "de", "un", "anti", "over", "under", "nea
 _EVERYDAY = 3.6  # an abbreviation whose lower case is this common matches in its own case only
 _BEFORE_A_VALUE = ("less", "more", "than", "at", "least", "most", "of", "is", "above", "below", ":")
 _RARE = 3.5
+_SIDE_PAIRS = ({"OD", "OS"},)
 _PREFERENCE = (Use.SWAP, Use.NAME, Use.EXPLAIN, Use.HINT, Use.FAMILIAR)
 
 
@@ -60,7 +61,7 @@ def _index(entries: Iterable[Entry]) -> PhraseIndex[tuple[Entry, bool]]:
     for entry in entries:
         *head, last = keys(entry.term) or ("",)
         index.add((*head, last), (entry, False))
-        for plural in _plural_forms(last):
+        for plural in _plural_forms(last) if last != "it" else ():
             index.add((*head, plural), (entry, True))
     return index
 
@@ -80,6 +81,7 @@ class _Sentence:
 
     def __init__(self, text: str, context: str) -> None:
         self.text, self.context = text, context
+        self.unsettled: set[str] = set()
         self.tokens = tokenize(text)
         self.words = [token.key for token in self.tokens]
         self.medicines = {index for span in find_medicines(self.words) for index in range(*span)}
@@ -155,7 +157,14 @@ class Glossary:
     def find(self, text: str, context: str = "") -> list[Term]:
         """The longest terms, left to right."""
         sentence = _Sentence(text, context)
-        terms, start = [], 0
+        terms = self._terms(sentence)
+        # With only one of a pair written out, that side would seem to be the only one.
+        doubtful = {term.headword for term in terms if term.use == Use.AMBIGUOUS}
+        sentence.unsettled = {side for pair in _SIDE_PAIRS if pair & doubtful for side in pair}
+        return self._terms(sentence) if sentence.unsettled else terms
+
+    def _terms(self, sentence: _Sentence) -> list[Term]:
+        text, terms, start = sentence.text, [], 0
         while start < len(sentence.tokens):
             end, term = self._term_at(sentence, start)
             terms += [term] if term and not is_in_link(text, term.span[0]) else []
@@ -190,7 +199,7 @@ class Glossary:
         cued = [row for row in rows if row[0].when and sentence.has_cue(row[0], start, end)]
         first, is_plural = rows[0]
         if first.use == Use.AMBIGUOUS:
-            if len(cued) == 1:
+            if len(cued) == 1 and first.term not in sentence.unsettled:
                 return Term(
                     spelled, span, cued[0][0].meaning, Use.EXPLAIN if is_plural or keeps_name else Use.SWAP, first.term
                 )

@@ -19,6 +19,8 @@ _UNIT_OR_FORM = re.compile(r"(?:mg|mcg|ml|tabs?|caps?|hrs?|mins?|wks?|oz|lbs?|ts
 
 
 def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
+    if text.endswith((", ", "; "), 0, stop.start()) and stop[0].startswith("? "):  # it doubts what follows
+        return False
     if not stop[0].startswith("."):
         return True
     found = _LAST_WORD.search(text[max(0, stop.start() - 20) : stop.start()])

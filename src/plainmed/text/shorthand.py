@@ -20,6 +20,9 @@ _N = r"(?:\d+(?:,\d{3})*(?:\.\d+)?)"
 _REPEATED = re.compile(r"(?:po|iv|im|pr|sl|repeat\w*|negative|positive|emesis|vomit\w*)\W*$", re.I)
 # Not mg: "24-26 mg" may be two strengths in one tablet.
 _MEASURE = r"(?:ml|l|units?|tab|tablet|cap|capsule|pill|puff|drop|spray|time|lb|pound|cm|mm|inche|cup|dose)s?"
+# An x after any other letters belongs to its word: "Keflex 7 days".
+_ENDS_A_FIELD = ("bid", "tid", "qid", "qd", "qhs", "daily", "day", "days", "hours", "hrs", "food", "meals", "bedtime")
+_NUMBER_AT_END = re.compile(r"(?:\d|\b(?:one|two|three|four)) $", re.I)
 _LOOK_BACK = 24
 
 
@@ -53,14 +56,16 @@ def _pattern() -> re.Pattern[str]:
     time = any_of(_time_units())
     # Pharmacy systems glue fields together: "bidx10 days", "tidprn".
     end = r"(?:(?![^\W_])|(?=x ?\d|prn))"
+    glued = "|".join(f"(?<={word})" for word in _ENDS_A_FIELD)
     count = rf"{_N}(?: ?(?:-|–|to) ?{_N})?"
     return re.compile(
         rf"(?P<every>\bq\.? ?(?P<every_n>{count}) ?(?P<every_unit>{time}){end})"
         rf"|(?P<rate>(?<![\w.])(?P<rate_n>{count}) ?[x×] ?(?:/ ?|per |a )?(?P<rate_unit>daily|weekly|{time}){end})"
-        rf"|(?P<span>(?:\b|(?<=[a-z][a-z][dyers])|(?<=qd))[x×] ?"
+        rf"|(?P<span>(?:\b|{glued})[x×] ?"
         rf"(?P<span_n>{count}) ?(?P<span_unit>{time}){end}(?! assist))"
         r"|(?P<course>\b[x×] ?(?P<course_n>\d+)(?= (?:doses?|nights?|cycles?|sessions?|more (?:day|week|dose)s?)\b))"
-        r"|(?P<query>(?<![^\s(])\?(?=[a-z]{2}))"
+        r"|(?P<query>(?:(?<![^\s(])\?|(?<=[,;] )\? )(?=[a-z]{2}))"
+        r"|(?P<postop>\b(?-i:POD) ?#? ?(?P<postop_n>\d\d?)(?![\w/-]|\.\d))"
         r"|(?P<times>(?<= )[x×] ?(?P<times_n>\d)(?=$|[,;)]|\.(?!\d)| (?:if|for|then|after|in|prn|and|on|now)\b))"
         r"|(?P<age>\b(?P<age_n>\d{1,3})[ -]?(?:y/o|y\.o\.|yo)(?: ?(?P<sex>(?-i:[MF]))\b|(?!\w)))"
         r"|(?P<weeks>(?<![\w./])(?P<weeks_n>\d{1,2})/52(?![\w/]))"
@@ -68,7 +73,7 @@ def _pattern() -> re.Pattern[str]:
         r"|(?P<per>(?<=[a-z]) ?/ ?(?P<per_unit>day|d|week|wk|month|mo|year|yr)\b(?!/))"
         rf"|(?P<limit>(?<![-=<>]){any_of(_LIMITS)} ?(?=[-−+]?[\d.½¼¾]))"
         rf"|(?P<echo>\b{any_of(_ECHOES)}(?= ))"
-        r"|(?P<hourly>\b(?P<hourly_n>\d\d?(?:-\d\d?)?)[- ](?:hourly|hrly)\b)"
+        rf"|(?P<hourly>\b(?P<hourly_n>\d\d?(?:-\d\d?)?|(?<!to ){any_of(_SMALL_NUMBERS.split()[1:])})[- ](?:hourly|hrly)\b)"
         r"|(?P<person>(?<![\w.])(?P<person_n>[2-8]\d|9[0-4])(?P<person_sex>(?-i:[MF]))"
         r"(?=,| w/| with| p/w| present| from| s/p))"
         r"|(?P<fraction>[½¼¾⅓⅔])"
@@ -85,7 +90,7 @@ def _counted(count: str, unit: str) -> str:
 def _wording(match: re.Match[str]) -> str | None:
     """The words for one match, or None where its surroundings leave the reading in doubt."""
     before = match.string[max(0, match.start() - _LOOK_BACK) : match.start()]
-    units = _time_units()
+    after, units = match.string[match.end() : match.end() + _LOOK_BACK], _time_units()
     match match.lastgroup:
         case "every":
             return "every " + _counted(match["every_n"], units[match["every_unit"].lower()])
@@ -97,7 +102,9 @@ def _wording(match: re.Match[str]) -> str | None:
         case "course":  # "2 x 3 doses" multiplies
             return None if re.search(r"\d ?$", before) else f"for {match['course_n']}"
         case "query":
-            return "possible"
+            return "possibly" if re.match(r"\w+(?:ing|ed) (?:to|by)\b|\w+-(?:related|induced)", after) else "possible"
+        case "postop":
+            return f"day {match['postop_n']} after surgery"
         case "times":  # "CABG x3" counts vessels and "81 mg x4" tablets, so only after things that happen again
             is_once = match["times_n"] == "1" and re.search(r"(?:mg|mcg|ml|units) $", before, re.I)
             return _counted(match["times_n"], "time") if is_once or _REPEATED.search(before) else None
@@ -106,18 +113,17 @@ def _wording(match: re.Match[str]) -> str | None:
         case "age":
             return f"{match['age_n']}-year-old" + _SEXES.get(match["sex"], "")
         case "weeks":  # elsewhere it is a score or a pressure
-            return (
-                _counted(match["weeks_n"], "week") if re.search(r"\b(?:for|in|within|after|last|x) $", before) else None
-            )
+            is_time = int(match["weeks_n"]) <= 12 or re.search(r"\b(?:for|in|within|after|last|x) $", before)
+            return _counted(match["weeks_n"], "week") if is_time else None
         case "range":
             low, high = (float(match[part].replace(",", "")) for part in ("low", "high"))
             is_label = re.search(r"(?:\b(?:day|week|step)|#) ?$", before, re.I)
             return f"{match['low']} to {match['high']}" if low < high and not is_label else None
         case "per":
-            return "a " + units[match["per_unit"].lower()] if re.search(r"\d ?[a-z/]+$", before, re.I) else None
+            return "a " + units[match["per_unit"].lower()] if re.search(r"\d ?[a-z/]+$|\btimes$", before, re.I) else None
         case "limit":  # between two amounts it is an arrow ("20 mg > 40 mg"), and it may be half of a pair
             is_arrow = re.search(rf"(?<![\w.]){_N} ?(?:mg|mcg|units|s|%)? ?$|\d ?[<>≤≥] ?[a-z]+ ?$", before, re.I)
-            is_bracket = re.match(r"[\d.-]+>", match.string[match.end() : match.end() + _LOOK_BACK])
+            is_bracket = re.match(r"[\d.-]+>", after)
             return None if is_arrow or is_bracket or re.search(r"\ban? $", before) else _LIMITS[match[0].strip()]
         case "echo":  # pharmacies write "every 4 four hours"
             return None if re.search(r"[\d.,/]$", before) else match[0].split()[0]
@@ -128,8 +134,8 @@ def _wording(match: re.Match[str]) -> str | None:
         case "fraction":
             return unicodedata.normalize("NFKC", match[0]).replace("⁄", "/")
         case "glued":
-            return read_abbreviation("prn", "", match.string[match.end() : match.end() + _LOOK_BACK])
-    return read_abbreviation(match[0], before, match.string[match.end() : match.end() + _LOOK_BACK])
+            return read_abbreviation("prn", "", after)
+    return read_abbreviation(match[0], before, after)
 
 
 def write_out(text: str) -> WrittenOut:
@@ -139,7 +145,7 @@ def write_out(text: str) -> WrittenOut:
         wording, start = _wording(match), match.start()
         if wording is None or is_in_link(text, start):
             continue
-        if wording[0].isdigit() and start - 2 >= done and re.fullmatch(r"\d ", text[start - 2 : start]):
+        if wording[0].isdigit() and start - 2 >= done and _NUMBER_AT_END.search(text, max(0, start - 7), start):
             wording, start = f", {wording}", start - 1  # or "15 BID" would read as 152 times
         written += text[done:start]
         done = match.end()
