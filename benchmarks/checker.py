@@ -9,9 +9,10 @@ from transformers import AutoModel, AutoModelForSequenceClassification, AutoToke
 
 from plainmed import check
 from plainmed.facts.documents import check_document
-from plainmed.facts.verdict import Judge, Passage, Strictness
+from plainmed.facts.verdict import Judge, Strictness
 from plainmed.simplify.simplifier import shipped_verifier
 from plainmed.text.glossary import Glossary
+from plainmed.training.labels import passage_of
 
 ENTAILMENT, EMBEDDING = "cross-encoder/nli-deberta-v3-small", "sentence-transformers/all-MiniLM-L6-v2"
 FALSE_ALARMS = 0.1
@@ -84,10 +85,7 @@ def main():
             infolossqa(arguments.corpora / name)
             continue
         cases = read_jsonl(f"tests/cases/{name}.jsonl")
-        passages = [
-            Passage(case["source"], case["rewrite"], case.get("context", ""), None, case.get("surprise"))
-            for case in cases
-        ]
+        passages = list(map(passage_of, cases))
         if name.endswith("candidates"):
             judges = (Judge(rules.glossary, shipped_verifier()), rules)
             flags = [list(map(bool, judge.judge(passages, Strictness.GATE))) for judge in judges]

@@ -82,7 +82,7 @@ def main():
     sets = {
         "ACI-Bench train, first 20 notes": read_notes(arguments.corpora, "train")[:20],
         "ACI-Bench valid, 20 notes": read_notes(arguments.corpora, "valid"),
-        "10 fresh discharge documents": [case["input"] for case in read_jsonl("tests/cases/fresh-documents.jsonl")],
+        "12 fresh discharge documents": [case["input"] for case in read_jsonl("tests/cases/fresh-documents.jsonl")],
         "250 pharmacy directions": (arguments.corpora / "sigs/input.csv").read_text("utf-8").splitlines(),
     }
     header = ("input", "sentences", "rewritten", "explained", "unchanged", "grade before", "after", "losses", "s each")

@@ -7,7 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plainmed import InputError, Simplifier
+from plainmed.facts.verdict import Judge, Passage, Strictness
 from plainmed.facts.wording import without_courtesies
+from plainmed.simplify.jobs import Job
+from plainmed.text.entries import Entry, Use
+from plainmed.text.glossary import Glossary
 
 CASES = Path(__file__).parent.parent / "cases"
 SOURCE = "The patient has hypertension and takes 2 pills."
@@ -41,7 +45,25 @@ def test_a_passing_greedy_rewrite_ends_the_tries(scripted):
 def test_a_last_try_sees_the_fallbacks_wording_and_can_pass(scripted):
     model = scripted(BAD, GOOD)
     assert Simplifier(model=model).simplify(SOURCE).text == GOOD
-    assert model.requests[-1].prompt.text == FALLBACK
+    assert model.requests[-1].prompt.text == f"literal: {FALLBACK}"
+
+
+def test_each_try_gets_fewer_meanings_and_none_for_a_name_or_a_familiar_word():
+    own = [
+        Entry("zorbin", Use.NAME, "a blood fat"),
+        Entry("tired", Use.FAMILIAR, "worn out"),
+        Entry("florbs", Use.HINT, "rises"),
+        Entry("quell", Use.EXPLAIN, "a long rest in a quiet room"),
+    ]
+    job = Job("When tired, zorbin florbs until quell.", (), Glossary(own))
+    hints = [re.findall(r"\[(.*?)]", prompt.text) for prompt in (job.prompt, job.literal_prompt, job.bare_prompt)]
+    assert hints == [["rises", "a long rest in a quiet room"], ["rises"], []]
+
+
+def test_any_finding_ends_a_literal_try():
+    passage = Passage(SOURCE, "The patient has high blood pressure. The patient takes 2 blue pills.")
+    refused = [Judge(Glossary()).examine(passage._replace(literal=flag), Strictness.GATE).is_refused for flag in (0, 1)]
+    assert refused == [False, True]
 
 
 def test_a_last_try_that_only_repeats_the_fallback_is_not_called_a_rewrite(scripted):

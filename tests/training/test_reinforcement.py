@@ -7,7 +7,8 @@ from plainmed.model import storage
 from plainmed.model.config import ModelConfig
 from plainmed.model.gensim import Gensim
 from plainmed.runtime.folder import ModelFolder
-from plainmed.training.attempts import Attempt, readability_reward
+from plainmed.runtime.persona import Persona
+from plainmed.training.attempts import Attempt, mark, readability_reward
 from plainmed.training.recipe import Reinforcement, read_recipe
 from plainmed.training.reinforcement import policy_loss, train_reinforcement
 from plainmed.training.reward import Reward
@@ -52,8 +53,8 @@ def test_the_policy_moves_toward_its_reward(tiny, pairs_file, tmp_path, monkeypa
         schedule = {{batch_size = 1, epochs = 2, learning_rate = 0.02}}""")
     drawn = []
 
-    def first_token(model, inputs, seed, longest, **sampling):
-        labels = torch.zeros(len(inputs[0]), 1, dtype=torch.long)
+    def first_token(model, inputs, seed, longest, copies, **sampling):
+        labels = torch.zeros(len(inputs[0]) * copies, 1, dtype=torch.long)
         drawn[:] = torch.distributions.Categorical(logits=model(*inputs, labels).logits[:, 0]).sample().tolist()
         return [[token] for token in drawn], [""] * len(drawn)
 
@@ -76,3 +77,20 @@ def test_it_runs_on_text_with_no_reference_and_with_the_papers_cosine(tiny, tmp_
     train_reinforcement(read_recipe(path))
     (row,) = json.loads((tmp_path / "out/losses.json").read_text())
     assert row.keys() >= {"KL", "readability", "faithfulness", "preference"} and row["sari"] == 0
+
+
+def test_the_fallbacks_own_wording_earns_no_sari_over_the_fallback():
+    source, reference = "He has hypertension and takes pills.", "He has high blood pressure. He takes pills."
+    attempts = [
+        Attempt(source, "", text, reference) for text in ("He has high blood pressure and takes pills.", reference)
+    ]
+    plain, over = ([mark(a, examine=False, over_fallback=flag).sari for a in attempts] for flag in (False, True))
+    assert plain[0] > 0 and over == [0, pytest.approx(plain[1] - plain[0])]
+
+
+def test_samples_of_one_source_share_its_encoding_and_score_as_if_alone(tiny):
+    model = Gensim(ModelConfig(tiny["t5"], rank=2)).eval()
+    inputs = model.inputs([(text, frozenset({Persona.PLAIN})) for text in ("He has pain.", "She is well now.")])
+    labels = torch.arange(5, 17).view(4, 3)
+    alone = model(*(part.repeat_interleave(2, 0) for part in inputs), labels).logits
+    assert torch.allclose(model(*inputs, labels).logits, alone, atol=1e-5)

@@ -43,8 +43,9 @@ _FINAL_AT_THE_GATE = (
 FINAL = {Strictness.CHECK: _FINAL, Strictness.GATE: _FINAL | _FINAL_AT_THE_GATE}
 
 
-def is_final(findings: Sequence[Finding], strictness: Strictness) -> bool:
-    return any(finding.rule in FINAL[strictness] for finding in findings)
+def is_final(findings: Sequence[Finding], strictness: Strictness, *, literal: bool = False) -> bool:
+    """A literal try claims to keep the source's words, so at the gate any finding ends it."""
+    return any(finding.rule in FINAL[strictness] or (literal and strictness == Strictness.GATE) for finding in findings)
 
 
 class Signs(NamedTuple):
@@ -60,7 +61,7 @@ class Passage(NamedTuple):
     context: str = ""
     rewrite_context: str | None = None  # None: the source's
     surprise: float | None = None  # our own model's, at this rewrite
-    literal: bool = False  # it claims to keep the source's words, so no finding is overruled
+    literal: bool = False  # whether it is that model's literal try
 
     def signs(self, differences: Differences) -> Signs | None:
         return None if self.surprise is None else Signs(self.surprise, differences.rewording)
@@ -123,7 +124,7 @@ class Judge:
     def examine(self, passage: Passage, strictness: Strictness) -> Case:
         findings = (found := self.compare(passage)).findings
         is_sure = not findings and _is_word_for_word(passage, self.glossary)
-        if is_sure or is_final(findings, strictness) or (findings and passage.literal):
+        if is_sure or is_final(findings, strictness, literal=passage.literal):
             return Case(passage, findings, None)
         return Case(passage, findings, verifier_input(*passage[:3], findings, self.glossary), passage.signs(found))
 

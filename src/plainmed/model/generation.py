@@ -13,14 +13,19 @@ from plainmed.runtime.generator import MAX_INPUT_TOKENS, Request
 
 @torch.no_grad()
 def decode(
-    model: Gensim, inputs: tuple[Tensor, Tensor, Tensor], seed: int | None, longest: int, **sampling: float
+    model: Gensim,
+    inputs: tuple[Tensor, Tensor, Tensor],
+    seed: int | None,
+    longest: int,
+    copies: int = 1,
+    **sampling: float,
 ) -> tuple[list[list[int]], list[str | None]]:
-    """Each row's tokens, and its text if it came to an end. Greedy without a seed."""
-    ids, mask, personas = inputs
+    """`copies` rows of tokens for each input, and each one's text if it came to an end. Greedy without a seed."""
+    states, mask, personas = (part.repeat_interleave(copies, 0) for part in (model.encode(*inputs[:2]), *inputs[1:]))
     with torch.random.fork_rng(), model.speaking_as(personas):
         torch.manual_seed(seed or 0)
         outputs = model.backbone.generate(
-            encoder_outputs=BaseModelOutput(model.encode(ids, mask)),
+            encoder_outputs=BaseModelOutput(states),
             attention_mask=mask,
             max_new_tokens=longest,
             num_beams=1,

@@ -147,11 +147,12 @@ class Gensim(nn.Module):
         return shifted_queries(query_projections(self.backbone.get_decoder()), self.persona_vectors(personas))
 
     def forward(self, ids: Tensor, mask: Tensor, personas: Tensor, labels: Tensor) -> Output:
-        domain, preference = self.streams(ids, mask)
-        with self.speaking_as(personas):
+        """An input may have several rows of labels in a row, which share its encoding."""
+        (domain, preference), copies = self.streams(ids, mask), len(labels) // len(ids)
+        with self.speaking_as(personas.repeat_interleave(copies, 0)):
             output = self.backbone(
-                encoder_outputs=(self.fuse(domain, preference, mask),),
-                attention_mask=mask,
+                encoder_outputs=(self.fuse(domain, preference, mask).repeat_interleave(copies, 0),),
+                attention_mask=mask.repeat_interleave(copies, 0),
                 decoder_input_ids=self.backbone.prepare_decoder_input_ids_from_labels(labels=labels),
                 output_hidden_states=True,
                 use_cache=False,

@@ -96,5 +96,8 @@ def build_prompt(text: str, hints: Sequence[Hint], context: str = "", *, literal
         done = end
     edits += [(match.span(), _TYPED_ARROW) for match in re.finditer(_ARROW, text)]
     heading = " ".join(re.findall(r"[a-z0-9'/-]+", context.lower())[:_CONTEXT_WORDS])
+    if names:  # or "diltiazem gtt [diltiazem drip]" would seem to name two medicines
+        repeated = re.compile(rf"(?<!\w){any_of(names)}(?!\w)", re.I)
+        hints = [(span, repeated.sub(lambda match: names[match[0].lower()], meaning)) for span, meaning in hints]
     hinted = edited(text, edits + [((end, end), f" [{meaning}]") for (_, end), meaning in hints])
     return Prompt(hinted, shielded, capitalize(edited(text, [*hints, *edits])), heading, literal)

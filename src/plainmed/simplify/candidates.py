@@ -1,13 +1,14 @@
-"""Gets a checked rewrite for each job that it can: the greedy one first, then by clause, then a literal one."""
+"""Gets a checked rewrite for each job that it can: the greedy one first, then by clause, then literal ones."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from plainmed.facts.passages import REMINDER
 from plainmed.facts.verdict import Judge, Passage, Strictness
 from plainmed.runtime.generator import Generator, Request, ScoredText
 from plainmed.runtime.persona import Persona
-from plainmed.simplify.form import adds_nothing, usable_variants
+from plainmed.runtime.prompt import Prompt
+from plainmed.simplify.form import usable_variants
 from plainmed.simplify.jobs import Job
 from plainmed.text.readability import count
 
@@ -16,7 +17,8 @@ _REMINDER_ATTEMPTS = (0, 1, 2)
 
 def _passages(job: Job, text: str | None, *, literal: bool = False) -> list[Passage]:
     surprise = text.surprise if isinstance(text, ScoredText) else None
-    return [Passage(job.source, found, job.context, None, surprise, literal) for found in usable_variants(job, text)]
+    variants = usable_variants(job, text, literal=literal)
+    return [Passage(job.source, variant, job.context, None, surprise, literal) for variant in variants]
 
 
 def _rank(passage: Passage) -> tuple[bool, float, float]:
@@ -74,18 +76,18 @@ class Rewriter:
     def _by_rule(self, job: Job) -> str:
         return job.source if self.judge.differences(Passage(job.source, job.swapped, job.context)) else job.swapped
 
-    def _literal_offers(self, jobs: Sequence[Job]) -> dict[Job, list[Passage]]:
-        """A last try must be more than the fallback would give."""
-        tries = [(job, Request(job.literal_prompt, frozenset({Persona.PLAIN}))) for job in jobs]
-        return {
-            job: [p for p in passages if not adds_nothing(job, p.rewrite)]
-            for job, passages in self._offers(tries).items()
-        }
+    def _try(self, jobs: Sequence[Job], prompt_of: Callable[[Job], Prompt]) -> None:
+        """A literal try for each job that has no rewrite yet. Delivery adds what a persona asks for."""
+        plain = frozenset({Persona.PLAIN})
+        self._choose(self._offers([(job, Request(prompt_of(job), plain)) for job in jobs if job.rewrite is None]))
 
     def rewrite(self, jobs: Sequence[Job]) -> None:
         """Tries are few, since each is another chance for an error to slip through."""
         self._choose(self._offers(_first_tries(jobs)))
         failed = {job: job.clauses() for job in jobs if job.rewrite is None}
-        self._choose(self._offers(_first_tries([p for parts in failed.values() for p in parts if p.needs_model])))
+        hard = [part for parts in failed.values() for part in parts if part.needs_model]
+        self._choose(self._offers(_first_tries(hard)))
+        self._try(hard, lambda job: job.literal_prompt)
         self._join(failed)
-        self._choose(self._literal_offers([job for job in failed if job.rewrite is None]))
+        self._try(list(failed), lambda job: job.literal_prompt)
+        self._try([job for job in failed if job.bare_prompt != job.literal_prompt], lambda job: job.bare_prompt)

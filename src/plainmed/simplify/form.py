@@ -11,6 +11,7 @@ from plainmed.runtime.persona import Persona
 from plainmed.simplify.definitions import with_clear_definitions
 from plainmed.simplify.jobs import Job
 from plainmed.text.entries import Use
+from plainmed.text.medicines import find_medicines
 from plainmed.text.sentences import split_sentences
 from plainmed.text.words import UNKNOWN_WORD, article_for, keys, stem, zipf
 
@@ -28,6 +29,11 @@ def _invents_a_word(job: Job, words: Sequence[str]) -> bool:
     return any(word.isalpha() and zipf(word) < UNKNOWN_WORD and stem(word) not in given for word in words)
 
 
+def _miscalls_a_medicine(words: Sequence[str]) -> bool:
+    """The model opens a bare medicine line with "The medicine is", and at times a line about something else."""
+    return words[:3] == ("the", "medicine", "is") and not any(start < 6 for start, _ in find_medicines(words))
+
+
 def _is_usable(job: Job, text: str) -> bool:
     words, source = keys(text), keys(job.written.text)
     sentences = [text[start:end] for start, end in split_sentences(text)]
@@ -39,7 +45,7 @@ def _is_usable(job: Job, text: str) -> bool:
         or set(re.findall(r"[][|]", text)) - set(job.source)
     ):
         return False
-    if _invents_a_word(job, words):
+    if _invents_a_word(job, words) or _miscalls_a_medicine(words):
         return False
     spelled = {number.value for index in range(len(words)) if (number := read_number(words, index)) and number.in_words}
     if spelled.intersection(source) - {*words, "1"}:  # digits stay digits
@@ -64,7 +70,7 @@ def _tidied(job: Job, text: str) -> str:
     return with_clear_definitions(with_right_articles(text), job.terms)
 
 
-def adds_nothing(job: Job, text: str) -> bool:
+def _adds_nothing(job: Job, text: str) -> bool:
     """Whether a text is the fallback's, but for articles and marks inside its sentences."""
     ours, theirs = (
         [key for key in keys(found.rstrip(".")) if (key.isalnum() or key == ".") and key not in ("a", "an", "the")]
@@ -73,7 +79,7 @@ def adds_nothing(job: Job, text: str) -> bool:
     return ours == theirs
 
 
-def usable_variants(job: Job, text: str | None) -> list[str]:
+def usable_variants(job: Job, text: str | None, *, literal: bool = False) -> list[str]:
     """A tidied candidate with only the closing sentences asked for, and without a reminder that may fail."""
     if not text:
         return []
@@ -84,4 +90,6 @@ def usable_variants(job: Job, text: str | None) -> list[str]:
     bodies = (
         [body] if reminder is None else [body] * (Persona.REPHRASE in job.personas) + [body[: reminder.start()].strip()]
     )
-    return [found + courtesy for found in bodies if _is_usable(job, found)]
+    return [
+        found + courtesy for found in bodies if _is_usable(job, found) and not (literal and _adds_nothing(job, found))
+    ]

@@ -84,6 +84,11 @@ class Job:
         return build_prompt(self.swapped, hints, "".join(self.headings[-1:]), literal=True)
 
     @cached_property
+    def bare_prompt(self) -> Prompt:
+        """The literal try with no meanings at all, since a meaning that fits badly is its commonest fault."""
+        return build_prompt(self.swapped, [], "".join(self.headings[-1:]), literal=True)
+
+    @cached_property
     def needs_model(self) -> bool:
         counts = count_sentences([self.written.text])
         if self.role not in (Role.SENTENCE, Role.ITEM) or counts.words < _FEWEST_WORDS:

@@ -59,8 +59,8 @@ def _user_entry(row: dict[str, str], place: str) -> Entry:
         raise InputError(f"{place}: an entry needs both a term and a meaning.")
     if len(meaning) > _LONGEST_MEANING:
         raise InputError(f"{place}: a meaning has at most {_LONGEST_MEANING} characters, not {len(meaning)}.")
-    if use not in (Use.SWAP, Use.EXPLAIN):
-        raise InputError(f"{place}: use is swap or explain, not {use!r}.")
+    if use not in (Use.SWAP, Use.EXPLAIN, Use.NAME):
+        raise InputError(f"{place}: use is swap, explain or name, not {use!r}.")
     return Entry(term, Use(use), meaning, row.get("plural", ""), _cues(row.get("when", "")))
 
 

@@ -73,7 +73,8 @@ def _pattern() -> re.Pattern[str]:
         r"|(?P<per>(?<=[a-z]) ?/ ?(?P<per_unit>day|d|week|wk|month|mo|year|yr)\b(?!/))"
         rf"|(?P<limit>(?<![-=<>]){any_of(_LIMITS)} ?(?=[-−+]?[\d.½¼¾]))"
         rf"|(?P<echo>\b{any_of(_ECHOES)}(?= ))"
-        rf"|(?P<hourly>\b(?P<hourly_n>\d\d?(?:-\d\d?)?|(?<!to ){any_of(_SMALL_NUMBERS.split()[1:])})[- ](?:hourly|hrly)\b)"
+        rf"|(?P<hourly>\b(?P<hourly_n>\d\d?(?:-\d\d?)?|(?<!to ){any_of(_SMALL_NUMBERS.split()[1:])}(?=-))"
+        r"[- ](?:hourly|hrly)\b)"
         r"|(?P<person>(?<![\w.])(?P<person_n>[2-8]\d|9[0-4])(?P<person_sex>(?-i:[MF]))"
         r"(?=,| w/| with| p/w| present| from| s/p))"
         r"|(?P<fraction>[½¼¾⅓⅔])"
@@ -120,7 +121,9 @@ def _wording(match: re.Match[str]) -> str | None:
             is_label = re.search(r"(?:\b(?:day|week|step)|#) ?$", before, re.I)
             return f"{match['low']} to {match['high']}" if low < high and not is_label else None
         case "per":
-            return "a " + units[match["per_unit"].lower()] if re.search(r"\d ?[a-z/]+$|\btimes$", before, re.I) else None
+            return (
+                "a " + units[match["per_unit"].lower()] if re.search(r"\d ?[a-z/]+$|\btimes$", before, re.I) else None
+            )
         case "limit":  # between two amounts it is an arrow ("20 mg > 40 mg"), and it may be half of a pair
             is_arrow = re.search(rf"(?<![\w.]){_N} ?(?:mg|mcg|units|s|%)? ?$|\d ?[<>≤≥] ?[a-z]+ ?$", before, re.I)
             is_bracket = re.match(r"[\d.-]+>", after)

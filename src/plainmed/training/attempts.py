@@ -6,6 +6,7 @@ import numpy as np
 
 from plainmed.evaluation import sari
 from plainmed.facts.verdict import Case, Judge, Passage, Strictness
+from plainmed.runtime.persona import Persona
 from plainmed.runtime.prompt import Prompt
 from plainmed.simplify.form import usable_variants
 from plainmed.simplify.jobs import Job
@@ -20,16 +21,21 @@ _GRADES_THAT_COUNT = 2  # without a cap, the policy wins by writing stubs
 _COMMONEST_ZIPF = 8
 
 
-class Task(NamedTuple):
-    pair: Pair  # it may have no rewrite
-    prompt: Prompt
-
-
 class Attempt(NamedTuple):
     source: str
     context: str
     rewrite: str  # empty if the model gave no whole one
     reference: str | None
+    literal: bool = False
+
+
+class Task(NamedTuple):
+    pair: Pair  # it may have no rewrite
+    prompt: Prompt
+
+    def attempt(self, output: str | None) -> Attempt:
+        pair, rewrite = self.pair, self.prompt.restore(output or "") or ""
+        return Attempt(pair.source, pair.context, rewrite, pair.rewrites.get(Persona.PLAIN), self.prompt.literal)
 
 
 class Marks(NamedTuple):
@@ -43,22 +49,30 @@ def _job(source: str, context: str) -> Job:
     return Job(source, (context,) if context else (), Glossary())
 
 
-def task_of(pair: Pair) -> Task | None:
+def task_of(asked: tuple[Pair, bool]) -> Task | None:
+    """A pair, and whether it gets the literal try."""
+    pair, literal = asked
     job = _job(pair.source, pair.context)
-    return Task(pair, job.prompt) if job.needs_model else None
+    return Task(pair, job.literal_prompt if literal else job.prompt) if job.needs_model else None
 
 
 def readability_reward(text: str) -> float:
     return min(max(0.0, _TARGET_GRADE - count(text).grade), _GRADES_THAT_COUNT) / _GRADES_THAT_COUNT
 
 
-def mark(attempt: Attempt, *, examine: bool) -> Marks:
-    source, context, rewrite, reference = attempt
+def _sari(source: str, rewrite: str, reference: str) -> float:
+    return float(sari.pooled_scores(np.array(sari.pooled_statistics(source, rewrite, [reference]))).mean() / 100)
+
+
+def mark(attempt: Attempt, *, examine: bool, over_fallback: bool) -> Marks:
+    source, context, rewrite, reference, literal = attempt
     job, score = _job(source, context), 0.0
     if reference is not None:
-        score = float(sari.pooled_scores(np.array(sari.pooled_statistics(source, rewrite, [reference]))).mean() / 100)
+        floor = _sari(source, job.swapped, reference) if over_fallback else 0.0
+        score = max(0.0, _sari(source, rewrite, reference) - floor)
     familiarity = measure(rewrite).word_frequency / _COMMONEST_ZIPF
-    variants = usable_variants(job, rewrite) if examine else []
-    is_whole = variants and len(split_sentences(variants[0])) == len(split_sentences(rewrite))  # no unasked closing
-    case = Judge(job.glossary).examine(Passage(source, variants[0], context), Strictness.GATE) if is_whole else None
+    variants = usable_variants(job, rewrite, literal=literal) if examine else []
+    case = None
+    if variants and len(split_sentences(variants[0])) == len(split_sentences(rewrite)):  # no unasked closing
+        case = Judge(job.glossary).examine(Passage(source, variants[0], context, literal=literal), Strictness.GATE)
     return Marks(score, readability_reward(rewrite), familiarity, case)

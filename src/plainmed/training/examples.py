@@ -51,7 +51,7 @@ def _with_glossary(hints: list[Hint], text: str, pair: Pair, rewrite: str) -> li
         overlaps = [span for span in result if span[0] < term.span[1] and term.span[0] < span[1]]
         is_passed_over = not overlaps and term.text.lower() in rewrite.lower() and zipf(term.text.lower()) > _FAMILIAR
         if (
-            term.use != Use.AMBIGUOUS
+            term.use not in (Use.AMBIGUOUS, Use.NAME, Use.FAMILIAR)
             and overlaps in ([], [term.span])
             and (term.is_conveyed_by(rewrite) or is_passed_over)
         ):

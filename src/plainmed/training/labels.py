@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass
+from typing import Any
 
 from plainmed.facts.findings import Finding
 from plainmed.facts.verdict import Judge, Passage, Signs, Strictness, is_final
@@ -24,26 +25,27 @@ class Labelled:
     findings: list[Finding]
     texts: tuple[str, str]
     signs: Signs | None
+    literal: bool
 
     def is_decided(self, strictness: Strictness) -> bool:
-        return is_final(self.findings, strictness)
+        return is_final(self.findings, strictness, literal=self.literal)
 
 
 def _labelled(row: _Row) -> Labelled:
     (passage, faithful, sets), judge = row, Judge(Glossary())
     found = judge.compare(passage)
     texts = verifier_input(*passage[:3], found.findings, judge.glossary)
-    return Labelled(passage.source, faithful, sets, found.findings, texts, passage.signs(found))
+    return Labelled(passage.source, faithful, sets, found.findings, texts, passage.signs(found), passage.literal)
+
+
+def passage_of(row: dict[str, Any]) -> Passage:
+    context, surprise, literal = row.get("context", ""), row.get("surprise"), row.get("literal", False)
+    return Passage(row["source"], row["rewrite"], context, None, surprise, literal)
 
 
 def _read(patterns: list[str], sets: Strictness) -> list[_Row]:
     return [
-        (
-            Passage(row["source"], row["rewrite"], row.get("context", ""), None, row.get("surprise")),
-            row["faithful"],
-            sets,
-        )
-        for row in read_records(patterns, ("source", "rewrite", "faithful"))
+        (passage_of(row), row["faithful"], sets) for row in read_records(patterns, ("source", "rewrite", "faithful"))
     ]
 
 

@@ -110,6 +110,8 @@ class RewardWeights(_Section):
 
 class Reinforcement(_Section):
     weights: RewardWeights = RewardWeights()
+    over_fallback: bool = False  # SARI counts only above the fallback's, so a timid pass earns little
+    literal_share: float = Field(0.0, ge=0, le=1)  # of the sources, which get the literal try
     beta: NonNegativeFloat = 0.05  # the weight of the KL penalty
     samples: int = Field(4, ge=2)  # for each source
     temperature: PositiveFloat = 1.0  # lower keeps the samples near the greedy text, which is what readers get

@@ -15,7 +15,7 @@ from plainmed.model.generation import decode
 from plainmed.model.gensim import Gensim
 from plainmed.runtime.folder import ModelFolder
 from plainmed.runtime.persona import Persona
-from plainmed.training.attempts import Attempt, Task, task_of
+from plainmed.training.attempts import Task, task_of
 from plainmed.training.loop import Losses, Run, batch_by_length, fit, start_run
 from plainmed.training.pairs import read_pairs
 from plainmed.training.recipe import ReinforcementRecipe
@@ -38,7 +38,8 @@ def policy_loss(logits: Tensor, supervised: Tensor, labels: Tensor, rewards: Ten
 def _gather_tasks(recipe: ReinforcementRecipe, rng: random.Random) -> list[Task]:
     pairs = read_pairs(recipe.data.sources, ("source",)) + public_pairs(recipe.data)
     pairs = rng.sample(pairs, min(len(pairs), recipe.data.limit))
-    return [task for task in spread(task_of, pairs, recipe.schedule.workers) if task]
+    tries = [(pair, rng.random() < recipe.reinforcement.literal_share) for pair in pairs]
+    return [task for task in spread(task_of, tries, recipe.schedule.workers) if task]
 
 
 class PolicyLoss:
@@ -51,28 +52,21 @@ class PolicyLoss:
         self.supervised = {name: tensor.clone().to(run.accelerator.device) for name, tensor in tensors.items()}
         self.sampled: dict[int, tuple[list[list[int]], Losses]] = {}
 
-    def _repeated(self, number: int) -> list[Task]:
-        return [task for task in self.batches[number] for _ in range(self.settings.samples)]
-
     def _inputs(self, tasks: Sequence[Task]) -> tuple[Tensor, Tensor, Tensor]:
         return self.model.inputs([(task.prompt.text, frozenset({Persona.PLAIN})) for task in tasks])
 
     def _sample(self, numbers: range) -> None:
-        tasks = [task for number in numbers for task in self._repeated(number)]
-        seed, longest, temperature = (
-            self.run.schedule.seed + numbers[0],
-            self.settings.longest,
-            self.settings.temperature,
-        )
+        tasks, settings = [task for number in numbers for task in self.batches[number]], self.settings
+        inputs, seed = self._inputs(tasks), self.run.schedule.seed + numbers[0]
         with merged_adapters(self.model):
-            rows, texts = decode(self.model, self._inputs(tasks), seed, longest, top_k=0, temperature=temperature)
-        attempts = [
-            Attempt(pair.source, pair.context, prompt.restore(text or "") or "", pair.rewrites.get(Persona.PLAIN))
-            for (pair, prompt), text in zip(tasks, texts, strict=True)
-        ]
+            rows, texts = decode(
+                self.model, inputs, seed, settings.longest, settings.samples, top_k=0, temperature=settings.temperature
+            )
+        repeated = (task for task in tasks for _ in range(settings.samples))
+        attempts = [task.attempt(text) for task, text in zip(repeated, texts, strict=True)]
         with torch.autocast(self.run.accelerator.device.type, enabled=False):
             parts = self.reward(attempts)
-        ends = accumulate((len(self._repeated(number)) for number in numbers), initial=0)
+        ends = accumulate((len(self.batches[number]) * settings.samples for number in numbers), initial=0)
         for number, (start, end) in zip(numbers, pairwise(ends), strict=True):
             self.sampled[number] = rows[start:end], {name: part[start:end] for name, part in parts.items()}
 
@@ -80,7 +74,7 @@ class PolicyLoss:
         if (number := upcoming[0]) not in self.sampled:
             self._sample(upcoming[: self.settings.rollout])
         rows, parts = self.sampled.pop(number)
-        inputs, labels = self._inputs(self._repeated(number)), self.model.padded(rows, _IGNORED)
+        inputs, labels = self._inputs(self.batches[number]), self.model.padded(rows, _IGNORED)
         with torch.no_grad():
             before = functional_call(self.model, self.supervised, (*inputs, labels)).logits
         rewards = parts["reward"].view(-1, self.settings.samples).to(labels.device)

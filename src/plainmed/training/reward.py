@@ -42,7 +42,10 @@ class Reward:
     def __call__(self, attempts: Sequence[Attempt]) -> dict[str, torch.Tensor]:
         """Each part from 0 to 1, and their weighted sum as "reward"."""
         texts, weights = [attempt.rewrite for attempt in attempts], self.settings.weights
-        marks = spread(partial(mark, examine=bool(weights.faithfulness) and not self.encode), attempts, self.workers)
+        examine = bool(weights.faithfulness) and not self.encode
+        marks = spread(
+            partial(mark, examine=examine, over_fallback=self.settings.over_fallback), attempts, self.workers
+        )
         parts = {
             name: torch.tensor([getattr(m, name) for m in marks]) for name in ("sari", "readability", "familiarity")
         }

@@ -7,7 +7,7 @@ from plainmed.facts.comparison import Comparison
 from plainmed.facts.cues import GRAMMAR
 from plainmed.facts.findings import Change, Finding
 
-_OPENERS = GRAMMAR["supposing"]
+_OPENERS, _ASIDES = GRAMMAR["supposing"], GRAMMAR["after a condition"]
 
 
 def _supposed(claims: Claims) -> set[int]:
@@ -22,7 +22,7 @@ def _supposed(claims: Claims) -> set[int]:
         if (opener.key in _OPENERS and not opener.is_meaning) or is_reason:
             # In front, the clause ends at a comma. Behind, it runs on through a list to the sentence's end.
             ends = {","} if leads else {"but", "then", "because", "so", "which", "as"}
-            is_new_clause = [words[i].key == "," and words[min(i + 1, len(words) - 1)].key == "and" for i in rest]
+            is_new_clause = [words[i].key == "," and words[min(i + 1, len(words) - 1)].key in _ASIDES for i in rest]
             stops = [i for i, new in zip(rest, is_new_clause, strict=True) if words[i].key in ends or new]
             supposed.update(index for index in rest if not stops or index < stops[0])
     return supposed
