@@ -2,13 +2,11 @@
 
 import json
 
-import numpy as np
 import torch
 from common import read_jsonl
 
 from plainmed.corpus.public import read_plaba
 from plainmed.corpus.reading import read_simpledc
-from plainmed.evaluation import sari
 from plainmed.model import storage
 from plainmed.model.generation import TorchGenerator
 from plainmed.runtime.folder import ModelFolder
@@ -19,8 +17,6 @@ from plainmed.text.glossary import Glossary
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 BATCH = 512 if DEVICE.type == "cuda" else 32
-CONSENSUS_SAMPLES = 8
-CONSENSUS_WEIGHTS = (1, 1, 2)  # of add, keep and delete; chosen on PLABA's validation split
 
 
 def test_sets(corpora):
@@ -52,17 +48,3 @@ def unchecked(generator, rows, hints=True):
     with torch.autocast(DEVICE.type, torch.bfloat16):
         texts = generator.generate(requests)
     return [text or job.source for text, job in zip(texts, jobs, strict=True)]
-
-
-def _agreement(source, text, others):
-    return sari.pooled_scores(np.array(sari.pooled_statistics(source, text, others))) @ CONSENSUS_WEIGHTS
-
-
-def consensus(generator, rows):
-    """Minimum Bayes risk: of several samples, the one with the best SARI against the others. It sees no reference."""
-    jobs, chosen = [Job(source, (), Glossary()) for source, _ in rows], []
-    texts = generator.generate([Request(job.prompt, job.personas, n) for job in jobs for n in range(CONSENSUS_SAMPLES)])
-    for index, job in enumerate(jobs):
-        own = list(filter(None, texts[index * CONSENSUS_SAMPLES : (index + 1) * CONSENSUS_SAMPLES])) or [job.source]
-        chosen.append(own[np.argmax([_agreement(job.source, t, own[:n] + own[n + 1 :]) for n, t in enumerate(own)])])
-    return chosen

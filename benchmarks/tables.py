@@ -9,14 +9,14 @@ from itertools import chain
 import torch
 from common import ROOT, Silent, options, show_table
 from scoring import HEADER, chart, row_of, score
-from systems import BATCH, DEVICE, consensus, remembered, test_sets, torch_generator, unchecked
+from systems import BATCH, DEVICE, remembered, test_sets, torch_generator, unchecked
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from plainmed import Simplifier
 from plainmed.corpus.public import read_plaba
 from plainmed.corpus.reading import read_simpledc
 from plainmed.corpus.splits import fingerprint
-from plainmed.runtime.folder import GENERATOR, ModelFolder
+from plainmed.runtime.folder import GENERATOR
 from plainmed.runtime.generator import OnnxGenerator
 from plainmed.training.pairs import read_pairs
 
@@ -98,10 +98,6 @@ def benchmark_rows(sets):
         )
         for name, outputs in (("copy", SYSTEMS["copy"](rows)), (f"`{run}`", texts)):
             yield row_of(f"{test}, {name}", score(rows, outputs), rows, outputs)
-    # On SimpleDC's validation split, consensus did not help.
-    folder, rows = RUNS / BENCHMARK_RUNS["PLABA"], sets["PLABA"]
-    texts = remembered(folder / "consensus.json", lambda: consensus(OnnxGenerator(ModelFolder(folder)), rows))
-    yield row_of("PLABA, the same by consensus", score(rows, texts), rows, texts)
 
 
 def field_rows(everything):

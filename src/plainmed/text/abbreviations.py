@@ -52,7 +52,8 @@ def _left_of(before: str) -> set[str]:
 def _right_of(after: str) -> set[str]:
     found = re.match(r"[ /-]?(n/v|[^\W\d_]+)", after.lower())
     word = found[1] if found else ""
-    classes = {"<part>": word in word_set("paired-parts.txt"), "<symptom>": word in word_set("symptoms.txt")}
+    classes: dict[str, object] = {"<part>": word in word_set("paired-parts.txt")}
+    classes["<symptom>"] = word in word_set("symptoms.txt")
     classes["<sided>"] = word in word_set("sided.txt") or re.match(r" (?:\d\d?(?:st|nd|rd|th)|[CTLS]\d\d?)\b", after)
     classes |= {"<diagnosis>": word.endswith(_DIAGNOSIS_ENDINGS), "<temperature>": _TEMPERATURE.match(after)}
     classes["<past>"] = word.endswith("ed") or (is_irregular(word) and word not in word_set("function-words.txt"))
