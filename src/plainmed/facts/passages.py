@@ -27,11 +27,6 @@ def _compare(source: str, rewrite: str, glossary: Glossary, context: str, rewrit
     return Comparison(read_claims(ours), read_claims(theirs), heading, their_heading)
 
 
-class Differences(NamedTuple):
-    findings: list[Finding]
-    rewording: float  # how far the rewrite strays: the log of the content words added, lost or moved
-
-
 def _rewording(comparison: Comparison) -> float:
     grammar = word_set("function-words.txt")
     ours, theirs = (
@@ -43,6 +38,16 @@ def _rewording(comparison: Comparison) -> float:
         for side in (comparison.source, comparison.rewrite)
     )
     return math.log1p(Indel.distance(ours, theirs))
+
+
+class Differences(NamedTuple):
+    findings: list[Finding]
+    body: Comparison | None  # None for a copy
+
+    @property
+    def rewording(self) -> float:
+        """How far the rewrite strays: the log of the content words added, lost or moved."""
+        return 0.0 if self.body is None else _rewording(self.body)
 
 
 def find_differences(
@@ -57,4 +62,4 @@ def find_differences(
             if finding.change not in (Change.DROPPED, Change.DOUBTFUL) or finding.kind in _NEVER_LEFT_OUT:
                 start, end = finding.rewrite_span
                 findings.append(replace(finding, rewrite_span=(start + reminder.end(), end + reminder.end())))
-    return Differences(findings, _rewording(body))
+    return Differences(findings, body)

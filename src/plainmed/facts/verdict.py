@@ -113,7 +113,7 @@ class Judge:
 
     def compare(self, passage: Passage) -> Differences:
         if passage.source == passage.rewrite and passage.rewrite_context in (None, passage.context):
-            return Differences([], 0.0)
+            return Differences([], None)
         return find_differences(
             passage.source, passage.rewrite, self.glossary, passage.context, passage.rewrite_context
         )

@@ -1,6 +1,6 @@
 """Gets a checked rewrite for each job that it can: the greedy one first, then by clause, then literal ones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from plainmed.facts.passages import REMINDER
@@ -24,6 +24,10 @@ def _passages(job: Job, text: str | None, *, literal: bool = False) -> list[Pass
 def _rank(passage: Passage) -> tuple[bool, float, float]:
     """A reminder that was asked for comes first; then the text that the model was surest of; then the easiest."""
     return not REMINDER.search(passage.rewrite), round(passage.surprise or 0.0, 1), count(passage.rewrite).grade
+
+
+def _unsolved(jobs: Iterable[Job]) -> list[Job]:
+    return [job for job in jobs if job.rewrite is None]
 
 
 def _first_tries(jobs: Sequence[Job]) -> list[tuple[Job, Request]]:
@@ -76,18 +80,18 @@ class Rewriter:
     def _by_rule(self, job: Job) -> str:
         return job.source if self.judge.differences(Passage(job.source, job.swapped, job.context)) else job.swapped
 
-    def _try(self, jobs: Sequence[Job], prompt_of: Callable[[Job], Prompt]) -> None:
-        """A literal try for each job that has no rewrite yet. Delivery adds what a persona asks for."""
+    def _try_literally(self, prompts: dict[Job, Prompt]) -> None:
+        """Delivery adds what a persona asks for."""
         plain = frozenset({Persona.PLAIN})
-        self._choose(self._offers([(job, Request(prompt_of(job), plain)) for job in jobs if job.rewrite is None]))
+        self._choose(self._offers([(job, Request(prompt, plain)) for job, prompt in prompts.items()]))
 
     def rewrite(self, jobs: Sequence[Job]) -> None:
         """Tries are few, since each is another chance for an error to slip through."""
         self._choose(self._offers(_first_tries(jobs)))
-        failed = {job: job.clauses() for job in jobs if job.rewrite is None}
+        failed = {job: job.clauses() for job in _unsolved(jobs)}
         hard = [part for parts in failed.values() for part in parts if part.needs_model]
         self._choose(self._offers(_first_tries(hard)))
-        self._try(hard, lambda job: job.literal_prompt)
+        self._try_literally({part: part.literal_prompt for part in _unsolved(hard)})
         self._join(failed)
-        self._try(list(failed), lambda job: job.literal_prompt)
-        self._try([job for job in failed if job.bare_prompt != job.literal_prompt], lambda job: job.bare_prompt)
+        self._try_literally({job: job.literal_prompt for job in _unsolved(failed)})
+        self._try_literally({j: j.bare_prompt for j in _unsolved(failed) if j.bare_prompt != j.literal_prompt})

@@ -25,8 +25,7 @@ _UNCLEAR_NUMBERS = re.compile(r"\d [-–] \d|\d ?(?:mg)? ?-?> ?\d")  # a range, 
 def _is_hinted(term: Term) -> bool:
     """Left to the rules are a name that must stay, such as pneumonia, and a medicine's full name."""
     is_known_name = term.use == Use.EXPLAIN and " " not in term.text and not term.is_rare
-    is_replaceable = term.use in (Use.SWAP, Use.HINT, Use.EXPLAIN) and not is_known_name
-    return is_replaceable and term.meaning != full_name(term.text.lower())
+    return term.is_replaceable and not is_known_name and term.meaning != full_name(term.text.lower())
 
 
 def _fits_in(term: Term) -> bool:
@@ -50,6 +49,15 @@ class Job:
     def context(self) -> str:
         return " ".join(self.headings)
 
+    @property
+    def heading(self) -> str:
+        """The nearest, which is all that the model sees."""
+        return "".join(self.headings[-1:])
+
+    def _keeps(self, term: Term) -> bool:
+        """For `explain`, medical names stay; ordinary hard words still go."""
+        return Persona.EXPLAIN in self.personas and term.is_medical
+
     @cached_property
     def written(self) -> WrittenOut:
         return write_out(self.source)
@@ -62,13 +70,12 @@ class Job:
     @cached_property
     def prompt(self) -> Prompt:
         hints = [(term.span, term.meaning) for term in self.terms if _is_hinted(term)]
-        return build_prompt(self.written.text, hints, "".join(self.headings[-1:]))
+        return build_prompt(self.written.text, hints, self.heading)
 
     @cached_property
     def swaps(self) -> list[Term]:
-        """The terms that a meaning may replace. For `explain`, medical names stay; ordinary hard words still go."""
-        keeps_names = Persona.EXPLAIN in self.personas
-        return [t for t in self.terms if can_swap(self.written.text, t) and not (keeps_names and t.is_medical)]
+        """The terms that a meaning may replace."""
+        return [t for t in self.terms if can_swap(self.written.text, t) and not self._keeps(t)]
 
     @cached_property
     def swapped(self) -> str:
@@ -78,15 +85,14 @@ class Job:
     @cached_property
     def literal_prompt(self) -> Prompt:
         """With only short meanings to work in, the model keeps the hard names and mends the grammar."""
-        keeps_names = Persona.EXPLAIN in self.personas
-        own = {t.headword for t in self.terms if _is_hinted(t) and _fits_in(t) and not (keeps_names and t.is_medical)}
+        own = {t.headword for t in self.terms if _is_hinted(t) and _fits_in(t) and not self._keeps(t)}
         hints = [(t.span, t.meaning) for t in self.glossary.find(self.swapped, self.context) if t.headword in own]
-        return build_prompt(self.swapped, hints, "".join(self.headings[-1:]), literal=True)
+        return build_prompt(self.swapped, hints, self.heading, literal=True)
 
     @cached_property
     def bare_prompt(self) -> Prompt:
         """The literal try with no meanings at all, since a meaning that fits badly is its commonest fault."""
-        return build_prompt(self.swapped, [], "".join(self.headings[-1:]), literal=True)
+        return build_prompt(self.swapped, [], self.heading, literal=True)
 
     @cached_property
     def needs_model(self) -> bool:

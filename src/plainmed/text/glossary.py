@@ -17,7 +17,7 @@ _CHANGING_PREFIXES = frozenset({"non", "de", "un", "anti", "over", "under", "nea
 _EVERYDAY = 3.6  # an abbreviation whose lower case is this common matches in its own case only
 _BEFORE_A_VALUE = ("less", "more", "than", "at", "least", "most", "of", "is", "above", "below", ":")
 _RARE = 3.5
-_SIDE_PAIRS = ({"OD", "OS"},)
+_EYES = frozenset({"OD", "OS"})
 _PREFERENCE = (Use.SWAP, Use.NAME, Use.EXPLAIN, Use.HINT, Use.FAMILIAR)
 
 
@@ -33,6 +33,11 @@ class Term:
     def is_rare(self) -> bool:
         is_abbreviation = len(self.headword) <= 5 and not self.headword.islower()
         return is_abbreviation or any(zipf(key) < _RARE for key in keys(self.text) if key.isalpha())
+
+    @property
+    def is_replaceable(self) -> bool:
+        """Whether the model may put its meaning in its place."""
+        return self.use in (Use.SWAP, Use.HINT, Use.EXPLAIN)
 
     @property
     def is_medical(self) -> bool:
@@ -81,7 +86,7 @@ class _Sentence:
 
     def __init__(self, text: str, context: str) -> None:
         self.text, self.context = text, context
-        self.unsettled: set[str] = set()
+        self.unsettled: frozenset[str] = frozenset()
         self.tokens = tokenize(text)
         self.words = [token.key for token in self.tokens]
         self.medicines = {index for span in find_medicines(self.words) for index in range(*span)}
@@ -159,9 +164,10 @@ class Glossary:
         sentence = _Sentence(text, context)
         terms = self._terms(sentence)
         # With only one of a pair written out, that side would seem to be the only one.
-        doubtful = {term.headword for term in terms if term.use == Use.AMBIGUOUS}
-        sentence.unsettled = {side for pair in _SIDE_PAIRS if pair & doubtful for side in pair}
-        return self._terms(sentence) if sentence.unsettled else terms
+        if any(term.use == Use.AMBIGUOUS and term.headword in _EYES for term in terms):
+            sentence.unsettled = _EYES
+            return self._terms(sentence)
+        return terms
 
     def _terms(self, sentence: _Sentence) -> list[Term]:
         text, terms, start = sentence.text, [], 0

@@ -10,7 +10,6 @@ from functools import cache
 from plainmed.runtime.persona import Persona
 from plainmed.runtime.prompt import Hint, Prompt, build_prompt
 from plainmed.text.complexity import Complexity, measure
-from plainmed.text.entries import Use
 from plainmed.text.glossary import Glossary
 from plainmed.text.shorthand import write_out
 from plainmed.text.vocabulary import word_set
@@ -50,11 +49,7 @@ def _with_glossary(hints: list[Hint], text: str, pair: Pair, rewrite: str) -> li
     for term in Glossary().find(text, pair.context):
         overlaps = [span for span in result if span[0] < term.span[1] and term.span[0] < span[1]]
         is_passed_over = not overlaps and term.text.lower() in rewrite.lower() and zipf(term.text.lower()) > _FAMILIAR
-        if (
-            term.use not in (Use.AMBIGUOUS, Use.NAME, Use.FAMILIAR)
-            and overlaps in ([], [term.span])
-            and (term.is_conveyed_by(rewrite) or is_passed_over)
-        ):
+        if term.is_replaceable and overlaps in ([], [term.span]) and (term.is_conveyed_by(rewrite) or is_passed_over):
             result[term.span] = term.meaning
     return list(result.items())
 
