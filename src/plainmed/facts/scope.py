@@ -91,7 +91,7 @@ def polarities(words: Sequence[Word], clauses: Sequence[int], mentions: Sequence
                 state = listed
             elif (
                 word.key in GRAMMAR["preposition"]
-                and index > cue.end
+                and (index > cue.end or (cue.value, word.key) == ("stop", "for"))  # "held for vomiting"
                 and words[index - 1].key not in GRAMMAR["transparent noun"]
             ):
                 state = Polarity.EITHER

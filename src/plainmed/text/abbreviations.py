@@ -12,6 +12,7 @@ _PERIOD = re.compile(
     r"(?:\b(?:for|in|within|after|every|over|than|least|x|of|per|last|past|first)|[<>≤≥/~]) ?[\d-]+ ?$", re.I
 )
 _CLOCK_TIME = re.compile(r"(?:\b(?:at|by|until|till|from|since|to|and) \d+|\d{3}|:\d+) ?$", re.I)
+_PHONE_NUMBER = re.compile(r"\d{3}[-. ]?\d{4} ?$|\d{5} \d{6} ?$")
 _PLURAL_ANYWAY = re.compile(r"(?:[\d½] ?[-–] ?1|\d (?:1/2|½)) ?$")
 _ONE = ("1", "one", "1/2", "½", "half")
 _TEMPERATURE = re.compile(r"[ :=<>≤≥]+(?:3[5-9]|40|9[5-9]|10[0-5])(?:\.\d\b| ?°| ?[FC]\b)")
@@ -46,6 +47,7 @@ def _left_of(before: str) -> set[str]:
     word = found[1].lower() if found else ""
     classes = {"<number>": number, "<count>": number and number[1].isdigit(), "<period>": _PERIOD.search(before)}
     classes["<duration>"] = classes["<count>"] and not _CLOCK_TIME.search(before)
+    classes |= {"<share>": re.search(r"\d ?% ?$", before), "<phone>": _PHONE_NUMBER.search(before)}
     return _labels(word, classes | {"<dose>": word in word_set("dosing-words.txt"), "<edge>": not before.strip()})
 
 

@@ -66,8 +66,9 @@ def _index(entries: Iterable[Entry]) -> PhraseIndex[tuple[Entry, bool]]:
     for entry in entries:
         *head, last = keys(entry.term) or ("",)
         index.add((*head, last), (entry, False))
-        for plural in _plural_forms(last) if last != "it" else ():
-            index.add((*head, plural), (entry, True))
+        for plural in _plural_forms(last):
+            if plural not in word_set("function-words.txt"):  # "its" is no plural of IT
+                index.add((*head, plural), (entry, True))
     return index
 
 

@@ -4,7 +4,7 @@ from plainmed.facts.comparison import Comparison
 from plainmed.facts.findings import Finding
 from plainmed.facts.rules.amounts import compare_limits, compare_numbers
 from plainmed.facts.rules.concepts import compare_codes, compare_concepts, compare_leftovers, compare_people
-from plainmed.facts.rules.conditions import compare_conditions, compare_joint_conditions
+from plainmed.facts.rules.conditions import compare_conditions, compare_governed, compare_joint_conditions
 from plainmed.facts.rules.generalities import compare_generalities
 from plainmed.facts.rules.hedges import compare_hedges
 from plainmed.facts.rules.negations import compare_negations
@@ -19,6 +19,7 @@ _RULES = (
     compare_negations,
     compare_conditions,
     compare_joint_conditions,
+    compare_governed,
     compare_hedges,
     compare_orders,
     compare_owners,

@@ -4,7 +4,7 @@ import re
 
 from plainmed.facts.claims import Claims
 from plainmed.facts.comparison import Comparison
-from plainmed.facts.cues import GRAMMAR
+from plainmed.facts.cues import GRAMMAR, Mention
 from plainmed.facts.findings import Change, Finding
 
 _OPENERS, _ASIDES = GRAMMAR["supposing"], GRAMMAR["after a condition"]
@@ -28,6 +28,10 @@ def _supposed(claims: Claims) -> set[int]:
     return supposed
 
 
+def _things(claims: Claims) -> list[int]:
+    return [*claims.concepts, *(mention.start for mention in claims.firm("number") + claims.firm("drug"))]
+
+
 def _hedged_sentences(claims: Claims) -> set[int]:
     marks = _OPENERS | GRAMMAR["calling"] | GRAMMAR["loosely supposing"]
     return {word.sentence for word in claims.words if word.key in marks}
@@ -48,10 +52,31 @@ def compare_joint_conditions(comparison: Comparison) -> list[Finding]:
 def compare_conditions(comparison: Comparison) -> list[Finding]:
     source, rewrite = comparison.source, comparison.rewrite
     supposed = _supposed(source)
-    things = [*source.concepts, *(mention.start for mention in source.firm("number"))]
+    things = _things(source)
     stated = {source.stems[index] for index in things if index not in supposed}
     named = [index for index in supposed.intersection(things) if source.stems[index] not in stated]
     if (found := comparison.first_unhedged(named, range(len(rewrite.words)), _hedged_sentences(rewrite))) is None:
         return []
     message = f"In the source, {source.quote(found[0])} is part of a condition. In the rewrite, it is not."
     return [comparison.finding("condition", Change.MOVED, message, *found)]
+
+
+def compare_governed(comparison: Comparison) -> list[Finding]:
+    """In "If A, do B and C", the opening covers C too. It no longer does once C is a sentence of its own."""
+    source, rewrite = comparison.source, comparison.rewrite
+    first = [word.key for word in source.words if word.sentence == source.words[0].sentence]
+    if "," not in first or first[0] not in GRAMMAR["governing"] or source.words[0].is_meaning:
+        return []
+    comma = first.index(",")
+    opening = {source.stems[index] for index in _things(source) if index < comma} | {source.stems[0]}
+    governed = [i for i in _things(source) if comma < i < len(first) and source.stems[i] not in opening]
+    covered = {
+        word.sentence
+        for word, stem in zip(rewrite.words, rewrite.stems, strict=True)
+        if stem in opening or word.key in _OPENERS | GRAMMAR["carrying on"]
+    }
+    if (found := comparison.first_unhedged(governed, range(len(rewrite.words)), covered)) is None:
+        return []
+    lead = source.quote(Mention("", "", 0, comma))
+    message = f"In the source, {lead} also covers {source.quote(found[0])}. In the rewrite, it may not."
+    return [comparison.finding("condition", Change.DOUBTFUL, message, *found)]
