@@ -15,6 +15,7 @@ from plainmed.simplify.results import Status
 from plainmed.text.document import Role
 from plainmed.text.entries import Use
 from plainmed.text.glossary import Term
+from plainmed.text.readability import count
 from plainmed.text.sentences import split_sentences
 
 _SWAPS_TRIED_ALONE = 12
@@ -22,6 +23,11 @@ _SWAPS_TRIED_ALONE = 12
 
 def _with_full_stop(text: str) -> str:
     return text if text.endswith((".", "?", "!")) else text + "."
+
+
+def _is_hard_phrase(term: Term) -> bool:
+    """Its words are common, as in "respiratory depression", but it misleads where it cannot be swapped."""
+    return term.use == Use.SWAP and count(term.text).long_words > 1
 
 
 class Delivery:
@@ -47,10 +53,11 @@ class Delivery:
                 term for term in swaps[:_SWAPS_TRIED_ALONE] if self._passes(job, rewrite_by_rule(text, [term], []))
             ]
         is_title = job.role in (Role.HEADING, Role.LABEL, Role.LEAD_IN)
-        named = [term for term in job.terms if term.is_medical and (term.is_rare or not is_title)]
+        named = [t for t in job.terms if (t.is_medical or _is_hard_phrase(t)) and (t.is_rare or not is_title)]
         named = [term for term in named if not is_defined(text, term)]
         # Each step changes less than the one before, down to the source itself.
-        for swapped, explain in ((swaps, named), ([], named), (swaps, []), ([], [])):
+        fullest = [(swaps, sorted(named + behind, key=lambda t: t.span))] if (behind := job.names_behind(swaps)) else []
+        for swapped, explain in (*fullest, (swaps, named), ([], named), (swaps, []), ([], [])):
             new = self._new([term for term in explain if term not in swapped])
             if self._passes(job, candidate := rewrite_by_rule(text, swapped, new)):
                 self._remember(new)
@@ -60,7 +67,8 @@ class Delivery:
     def _with_terms_explained_once(self, job: Job, rewrite: str) -> str:
         body = without_courtesies(rewrite)
         courtesy = rewrite[len(body) :]
-        kept = [t for t in job.terms if t.is_medical and re.search(rf"\b{re.escape(t.text)}\b", body, re.I)]
+        terms = job.terms + job.names_behind(job.swaps)
+        kept = [t for t in terms if t.is_medical and re.search(rf"\b{re.escape(t.text)}\b", body, re.I)]
         new = self._new(kept)
         for term in kept:
             if (term.headword, term.meaning) in self.explained:

@@ -12,6 +12,8 @@ from plainmed.text.vocabulary import word_set
 from plainmed.text.words import article_for, capitalize, keys
 
 _ARTICLE = re.compile(r"\b(an?) $", re.I)
+_OWNER = re.compile(r"\b([Yy]our|[Hh]is) $")  # not "her", which may be an object
+_PART_OF = re.compile(r"([a-z]+) of the ([a-z]+)")
 _NAMING = re.compile(r"\b(?:called|termed|known as|the term) (?:an? |the )?[\"“]?$")
 _AUXILIARY = re.compile(r"\b(?:ha(?:s|ve|d|ving)|is|are|was|were|be|been)(?: \w+){0,2} $", re.I)
 _SHARED_HEAD = re.compile(r"(?:al|ic|ary|ac|ar|-) (?:or|and) $")
@@ -30,6 +32,11 @@ def _swap(text: str, term: Term) -> Edit:
         meaning = meaning.removeprefix(first + " ")
     if re.match(rf" {re.escape(last)}\b", text[end:], re.I) and first != last:
         meaning = meaning.removesuffix(" " + last)
+    if meaning.endswith(" in") and text.startswith(" into ", end):
+        meaning = meaning.removesuffix(" in")
+    if (owner := _OWNER.search(before)) and (part := _PART_OF.fullmatch(meaning)):  # "your back of the head"
+        the = "The" if owner[1].istitle() else "the"
+        return (owner.start(), end), f"{the} {part[1]} of {owner[1].lower()} {part[2]}"
     article = _ARTICLE.search(before[-4:])
     if article and (article[1] != "A" or start == 2):  # not the A of "hepatitis A"
         return (start - len(article[0]), end), f"{article[1][0]}{article_for(meaning)[1:]} {meaning}"
@@ -52,6 +59,8 @@ def can_swap(text: str, term: Term) -> bool:
     if is_introduced or is_defined(text, term):
         return False
     words = keys(term.meaning)
+    if "-" in term.text and "a" in words and re.match(r" \w", after):  # "twice-daily visits"
+        return False
     if words[0] in word_set("simple-pasts.txt") and _AUXILIARY.search(before):  # "has since went back"
         return False
     opens_negation = words[0] in ("no", "not", "without") and re.match(

@@ -1,7 +1,7 @@
 """A segment on its way through the pipeline."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from plainmed.runtime.persona import Persona
@@ -76,6 +76,15 @@ class Job:
     def swaps(self) -> list[Term]:
         """The terms that a meaning may replace."""
         return [t for t in self.terms if can_swap(self.written.text, t) and not self._keeps(t)]
+
+    def names_behind(self, swaps: list[Term]) -> list[Term]:
+        """The hard names that shorthand stands for, as AF does for atrial fibrillation. They need explaining too."""
+        return [
+            replace(name, span=term.span)
+            for term in swaps
+            for name in self.glossary.find(term.meaning)
+            if name.text == term.meaning and name.use in (Use.EXPLAIN, Use.NAME)
+        ]
 
     @cached_property
     def swapped(self) -> str:

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from plainmed.text.medicines import find_medicines
 from plainmed.text.vocabulary import DATA, read_table, split_list, word_set
 from plainmed.text.words import is_irregular
 
@@ -55,7 +56,7 @@ def _right_of(after: str) -> set[str]:
     found = re.match(r"[ /-]?(n/v|[^\W\d_]+)", after.lower())
     word = found[1] if found else ""
     classes: dict[str, object] = {"<part>": word in word_set("paired-parts.txt")}
-    classes["<symptom>"] = word in word_set("symptoms.txt")
+    classes |= {"<symptom>": word in word_set("symptoms.txt"), "<medicine>": find_medicines([word])}
     classes["<sided>"] = word in word_set("sided.txt") or re.match(r" (?:\d\d?(?:st|nd|rd|th)|[CTLS]\d\d?)\b", after)
     classes |= {"<diagnosis>": word.endswith(_DIAGNOSIS_ENDINGS), "<temperature>": _TEMPERATURE.match(after)}
     classes["<past>"] = word.endswith("ed") or (is_irregular(word) and word not in word_set("function-words.txt"))

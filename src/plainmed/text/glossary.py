@@ -42,8 +42,11 @@ class Term:
     @property
     def is_medical(self) -> bool:
         """Whether it is a name worth explaining where it stays, and not just a formal word."""
+        if self.use == Use.HINT and self.text.lower() != self.headword.lower():
+            return False  # another form of the word may have another sense: "overloaded", "orals"
         if self.use in (Use.SWAP, Use.HINT):
-            return self.is_rare and not self.headword.endswith(("ly", "ed", "ing", "ate", "ize", "inue"))
+            is_name = keys(self.text)[0] not in word_set("function-words.txt") or self.text.isupper()
+            return is_name and self.is_rare and not self.headword.endswith(("ly", "ed", "ing", "ate", "ize", "inue"))
         return self.use in (Use.EXPLAIN, Use.NAME)
 
     def is_conveyed_by(self, text: str) -> bool:

@@ -23,6 +23,8 @@ _MEASURE = r"(?:ml|l|units?|tab|tablet|cap|capsule|pill|puff|drop|spray|time|lb|
 # An x after any other letters belongs to its word: "Keflex 7 days".
 _ENDS_A_FIELD = ("bid", "tid", "qid", "qd", "qhs", "daily", "day", "days", "hours", "hrs", "food", "meals", "bedtime")
 _NUMBER_AT_END = re.compile(r"(?:\d|\b(?:one|two|three|four)) $", re.I)
+_SHARES = {"7": "day", "52": "week", "12": "month"}
+_BRITISH_FREQUENCY = re.compile(r"\b(?:bd|tds|qds|nocte|mane) (for )?$", re.I)
 _LOOK_BACK = 24
 
 
@@ -65,10 +67,10 @@ def _pattern() -> re.Pattern[str]:
         rf"(?P<span_n>{count}) ?(?P<span_unit>{time}){end}(?! assist))"
         r"|(?P<course>\b[x×] ?(?P<course_n>\d+)(?= (?:doses?|nights?|cycles?|sessions?|more (?:day|week|dose)s?)\b))"
         r"|(?P<query>(?:(?<![^\s(])\?|(?<=[,;] )\? )(?=[a-z]{2}))"
-        r"|(?P<postop>\b(?-i:POD) ?#? ?(?P<postop_n>\d\d?)(?![\w/-]|\.\d))"
+        r"|(?P<postop>\b(?-i:POD) ?#? ?(?P<postop_n>\d\d?(?:-\d\d?)?)(?![\w/-]|\.\d))"
         r"|(?P<times>(?<= )[x×] ?(?P<times_n>\d)(?=$|[,;)]|\.(?!\d)| (?:if|for|then|after|in|prn|and|on|now)\b))"
         r"|(?P<age>\b(?P<age_n>\d{1,3})[ -]?(?:y/o|y\.o\.|yo)(?: ?(?P<sex>(?-i:[MF]))\b|(?!\w)))"
-        r"|(?P<weeks>(?<![\w./])(?P<weeks_n>\d{1,2})/52(?![\w/]))"
+        r"|(?P<share>(?<![\w./])(?P<share_n>\d{1,2})/(?P<share_of>7|12|52)(?![\w/]))"
         rf"|(?P<range>(?<![\w.,/-])(?P<low>{_N})[-–](?P<high>{_N})(?= ?(?:{_MEASURE}|{time})\b|%))"
         r"|(?P<per>(?<=[a-z]) ?/ ?(?P<per_unit>day|d|week|wk|month|mo|year|yr)\b(?!/))"
         rf"|(?P<limit>(?<![-=<>]){any_of(_LIMITS)} ?(?=[-−+]?[\d.½¼¾]))"
@@ -88,6 +90,15 @@ def _counted(count: str, unit: str) -> str:
     return f"{re.sub(r' ?[-–] ?', ' to ', count)} {unit}{'' if count == '1' else 's'}"
 
 
+def _british_period(count: str, unit: str, before: str, after: str) -> str | None:
+    """5/7, 2/52 and 3/12 are days, weeks and months, but only where they cannot be a date, a score or a pressure."""
+    follows_dose = _BRITISH_FREQUENCY.search(before)
+    is_time = follows_dose or before.endswith("a further ") or re.match(r" (?:ago|history|hx)\b", after)
+    if unit == "week":
+        is_time = is_time or int(count) <= 12 or re.search(r"\b(?:for|in|within|after|last|x) $", before)
+    return "for " * bool(follows_dose and not follows_dose[1]) + _counted(count, unit) if is_time else None
+
+
 def _wording(match: re.Match[str]) -> str | None:
     """The words for one match, or None where its surroundings leave the reading in doubt."""
     before = match.string[max(0, match.start() - _LOOK_BACK) : match.start()]
@@ -105,7 +116,7 @@ def _wording(match: re.Match[str]) -> str | None:
         case "query":
             return "possibly" if re.match(r"\w+(?:ing|ed) (?:to|by)\b|\w+-(?:related|induced)", after) else "possible"
         case "postop":
-            return f"day {match['postop_n']} after surgery"
+            return f"day{'s' * ('-' in match['postop_n'])} {match['postop_n'].replace('-', ' to ')} after surgery"
         case "times":  # "CABG x3" counts vessels and "81 mg x4" tablets, so only after things that happen again
             is_once = match["times_n"] == "1" and re.search(r"(?:mg|mcg|ml|units) $", before, re.I)
             return _counted(match["times_n"], "time") if is_once or _REPEATED.search(before) else None
@@ -113,9 +124,8 @@ def _wording(match: re.Match[str]) -> str | None:
             return f"{match['age_n']} years old"
         case "age":
             return f"{match['age_n']}-year-old" + _SEXES.get(match["sex"], "")
-        case "weeks":  # elsewhere it is a score or a pressure
-            is_time = int(match["weeks_n"]) <= 12 or re.search(r"\b(?:for|in|within|after|last|x) $", before)
-            return _counted(match["weeks_n"], "week") if is_time else None
+        case "share":
+            return _british_period(match["share_n"], _SHARES[match["share_of"]], before, after)
         case "range":
             low, high = (float(match[part].replace(",", "")) for part in ("low", "high"))
             is_label = re.search(r"(?:\b(?:day|week|step)|#) ?$", before, re.I)

@@ -136,7 +136,7 @@ def _people(claims: Claims) -> dict[str, Mention]:
         person: Mention("person", person, index, index + 1)
         for index, word in reversed(list(enumerate(claims.words)))
         for person, forms in _PEOPLE.items()
-        if word.key in forms.split() and not word.is_meaning
+        if word.key in forms.split() and (not word.is_meaning or word.key in keys(claims.wording.terms[word.term].text))
     }
 
 
