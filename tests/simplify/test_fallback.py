@@ -6,6 +6,7 @@ import pytest
     [
         ("He struck his occiput.", "He struck the back of his head."),
         ("It was instilled into the bladder.", "It was put into the bladder."),
+        ("This does not exclude it.", "This does not rule it out."),
         ("She has twice-daily visits.", "She has twice-daily visits."),
         ("She endorses fatigue.", "She reports tiredness."),
     ],

@@ -13,6 +13,7 @@ from plainmed.text.words import article_for, capitalize, keys
 
 _ARTICLE = re.compile(r"\b(an?) $", re.I)
 _OWNER = re.compile(r"\b([Yy]our|[Hh]is) $")  # not "her", which may be an object
+_PRONOUN = re.compile(r" (?:it|them)(?=[.,;]|$)")
 _PART_OF = re.compile(r"([a-z]+) of the ([a-z]+)")
 _NAMING = re.compile(r"\b(?:called|termed|known as|the term) (?:an? |the )?[\"“]?$")
 _AUXILIARY = re.compile(r"\b(?:ha(?:s|ve|d|ving)|is|are|was|were|be|been)(?: \w+){0,2} $", re.I)
@@ -34,6 +35,9 @@ def _swap(text: str, term: Term) -> Edit:
         meaning = meaning.removesuffix(" " + last)
     if meaning.endswith(" in") and text.startswith(" into ", end):
         meaning = meaning.removesuffix(" in")
+    if meaning.endswith((" out", " off", " back", " away")) and (pronoun := _PRONOUN.match(text, end)):
+        verb, particle = meaning.rsplit(" ", 1)  # "rule it out"
+        return (start, pronoun.end()), f"{verb}{pronoun[0]} {particle}"
     if (owner := _OWNER.search(before)) and (part := _PART_OF.fullmatch(meaning)):  # "your back of the head"
         the = "The" if owner[1].istitle() else "the"
         return (owner.start(), end), f"{the} {part[1]} of {owner[1].lower()} {part[2]}"

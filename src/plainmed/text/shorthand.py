@@ -23,8 +23,10 @@ _MEASURE = r"(?:ml|l|units?|tab|tablet|cap|capsule|pill|puff|drop|spray|time|lb|
 # An x after any other letters belongs to its word: "Keflex 7 days".
 _ENDS_A_FIELD = ("bid", "tid", "qid", "qd", "qhs", "daily", "day", "days", "hours", "hrs", "food", "meals", "bedtime")
 _NUMBER_AT_END = re.compile(r"(?:\d|\b(?:one|two|three|four)) $", re.I)
+_BEFORE_AN_ARROW = rf"(?<![\w.])(?<![a-z]-){_N} ?(?:mg|mcg|units|s|%)? ?$|\d ?[<>≤≥] ?[a-z]+ ?$"
 _SHARES = {"7": "day", "52": "week", "12": "month"}
 _BRITISH_FREQUENCY = re.compile(r"\b(?:bd|tds|qds|nocte|mane) (for )?$", re.I)
+_RETURN_VISIT = re.compile(r"\b(?:review|recheck|repeat|follow-up|f/u) $", re.I)
 _LOOK_BACK = 24
 
 
@@ -96,7 +98,8 @@ def _british_period(count: str, unit: str, before: str, after: str) -> str | Non
     is_time = follows_dose or before.endswith("a further ") or re.match(r" (?:ago|history|hx)\b", after)
     if unit == "week":
         is_time = is_time or int(count) <= 12 or re.search(r"\b(?:for|in|within|after|last|x) $", before)
-    return "for " * bool(follows_dose and not follows_dose[1]) + _counted(count, unit) if is_time else None
+    lead = "for " if follows_dose and not follows_dose[1] else "in " if _RETURN_VISIT.search(before) else ""
+    return lead + _counted(count, unit) if is_time else None
 
 
 def _wording(match: re.Match[str]) -> str | None:
@@ -116,7 +119,8 @@ def _wording(match: re.Match[str]) -> str | None:
         case "query":
             return "possibly" if re.match(r"\w+(?:ing|ed) (?:to|by)\b|\w+-(?:related|induced)", after) else "possible"
         case "postop":
-            return f"day{'s' * ('-' in match['postop_n'])} {match['postop_n'].replace('-', ' to ')} after surgery"
+            days = f"day{'s' * ('-' in match['postop_n'])} {match['postop_n'].replace('-', ' to ')}"
+            return days if re.match(r" (?:after|s/p|following) ", after) else f"{days} after surgery"
         case "times":  # "CABG x3" counts vessels and "81 mg x4" tablets, so only after things that happen again
             is_once = match["times_n"] == "1" and re.search(r"(?:mg|mcg|ml|units) $", before, re.I)
             return _counted(match["times_n"], "time") if is_once or _REPEATED.search(before) else None
@@ -135,7 +139,7 @@ def _wording(match: re.Match[str]) -> str | None:
                 "a " + units[match["per_unit"].lower()] if re.search(r"\d ?[a-z/]+$|\btimes$", before, re.I) else None
             )
         case "limit":  # between two amounts it is an arrow ("20 mg > 40 mg"), and it may be half of a pair
-            is_arrow = re.search(rf"(?<![\w.]){_N} ?(?:mg|mcg|units|s|%)? ?$|\d ?[<>≤≥] ?[a-z]+ ?$", before, re.I)
+            is_arrow = re.search(_BEFORE_AN_ARROW, before, re.I)
             is_bracket = re.match(r"[\d.-]+>", after)
             return None if is_arrow or is_bracket or re.search(r"\ban? $", before) else _LIMITS[match[0].strip()]
         case "echo":  # pharmacies write "every 4 four hours"
