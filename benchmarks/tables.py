@@ -8,6 +8,7 @@ from itertools import chain
 
 import torch
 from common import ROOT, Silent, options, show_table
+from consensus import by_consensus
 from scoring import HEADER, chart, row_of, score
 from systems import BATCH, DEVICE, remembered, test_sets, torch_generator, unchecked
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
@@ -96,7 +97,10 @@ def benchmark_rows(sets):
         texts = remembered(
             RUNS / run / "test.json", lambda run=run, rows=rows: unchecked(torch_generator(RUNS / run), rows)
         )
-        for name, outputs in (("copy", SYSTEMS["copy"](rows)), (f"`{run}`", texts)):
+        systems = {"copy": SYSTEMS["copy"](rows), f"`{run}`": texts}
+        if test == "PLABA":  # on SimpleDC's validation split it does worse than the greedy text
+            systems["by consensus"] = remembered(RUNS / run / "consensus.json", partial(by_consensus, RUNS / run, rows))
+        for name, outputs in systems.items():
             yield row_of(f"{test}, {name}", score(rows, outputs), rows, outputs)
 
 
