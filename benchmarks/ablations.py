@@ -1,10 +1,8 @@
 """GENSIM's Table 6: variants of a bart-base model, each trained at one budget."""
 
-import tomllib
-
 from common import ROOT, options, show_table
 from scoring import HEADER, chart, row_of, score, with_interval
-from systems import remembered, test_sets, torch_generator, unchecked
+from systems import remembered, test_sets, torch_generator, trained, unchecked
 
 from plainmed.facts.verdict import Judge, Passage, Strictness
 from plainmed.simplify.simplifier import shipped_verifier
@@ -32,18 +30,6 @@ REWARDS = {
     "Zipf reward for the discriminator": {"weights": {"preference": 0, "familiarity": 0.3}},
     "cosine reward for the check": {"cosine_model": "sentence-transformers/all-MiniLM-L6-v2"},
 }
-
-
-def merged(table, changes):
-    nested = {key: merged(table.get(key, {}), value) for key, value in changes.items() if isinstance(value, dict)}
-    return table | changes | nested
-
-
-def trained(kind, train, file, changes):
-    recipe = kind.model_validate(merged(tomllib.loads((ROOT / "recipes" / file).read_text()), changes))
-    if not (recipe.output / "adapters.safetensors").exists():
-        train(recipe)
-    return recipe.output
 
 
 def outputs(name, sets):

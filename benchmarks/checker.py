@@ -16,6 +16,7 @@ from plainmed.training.labels import passage_of
 
 ENTAILMENT, EMBEDDING = "cross-encoder/nli-deberta-v3-small", "sentence-transformers/all-MiniLM-L6-v2"
 FALSE_ALARMS = 0.1
+SETS = ("fresh-checks", "fresh-candidates", "fresh-trap-candidates", "infolossqa")
 
 
 @torch.no_grad()
@@ -78,7 +79,7 @@ def infolossqa(folder):
 
 def main():
     parser = options(__doc__)
-    parser.add_argument("--sets", nargs="+", default=["fresh-checks", "fresh-candidates", "infolossqa"])
+    parser.add_argument("--sets", nargs="+", default=SETS)
     arguments, rules = parser.parse_args(), Judge(Glossary())
     for name in arguments.sets:
         if name == "infolossqa":

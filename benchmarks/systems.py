@@ -1,9 +1,10 @@
 """The test sets of the paper's tables, and a model's unchecked output on them."""
 
 import json
+import tomllib
 
 import torch
-from common import read_jsonl
+from common import ROOT, read_jsonl
 
 from plainmed.corpus.public import read_plaba
 from plainmed.corpus.reading import read_simpledc
@@ -35,6 +36,18 @@ def remembered(path, compute):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(compute()))
     return json.loads(path.read_bytes())
+
+
+def merged(table, changes):
+    nested = {key: merged(table.get(key, {}), value) for key, value in changes.items() if isinstance(value, dict)}
+    return table | changes | nested
+
+
+def trained(kind, train, file, changes):
+    recipe = kind.model_validate(merged(tomllib.loads((ROOT / "recipes" / file).read_text()), changes))
+    if not (recipe.output / "adapters.safetensors").exists():
+        train(recipe)
+    return recipe.output
 
 
 def torch_generator(folder):

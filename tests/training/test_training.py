@@ -10,14 +10,16 @@ from plainmed import InputError
 from plainmed.model import storage
 from plainmed.model.config import ModelConfig
 from plainmed.model.gensim import Gensim
-from plainmed.runtime.folder import ModelFolder
+from plainmed.runtime.folder import VERIFIER, ModelFolder
 from plainmed.runtime.persona import Persona
 from plainmed.runtime.verifier import OnnxVerifier
 from plainmed.training.examples import make_examples, with_swaps
+from plainmed.training.labels import gather_labels
 from plainmed.training.pairs import Pair
-from plainmed.training.recipe import Coherence, Data, Recipe, read_recipe
+from plainmed.training.recipe import Coherence, Data, Labels, Recipe, read_recipe
 from plainmed.training.sources import gather_pairs
 from plainmed.training.supervised import SupervisedLoss, train_supervised
+from plainmed.training.verification import thinned
 
 ROOT = Path(__file__).parents[2]
 
@@ -138,6 +140,24 @@ def test_a_verifier_trains_exports_and_scores_as_in_pytorch(tiny, pairs_file, tm
     ids = torch.tensor([model.tokenizer.encode(*texts)])
     assert verifier.scores([texts]) == pytest.approx(model(ids, torch.ones_like(ids)).tolist(), abs=1e-4)
     assert verifier.calibration.thresholds["gate"] <= verifier.calibration.thresholds["check"]
+
+
+def test_only_the_errors_that_are_already_caught_are_thinned(tmp_path):
+    rewrites = {"The pain got worse.": False, "The pain got better.": True, "The pain may get better.": False}
+    (labels := tmp_path / "labels.jsonl").write_text(
+        "\n".join(json.dumps({"source": "Pain improved.", "rewrite": r, "faithful": f}) for r, f in rewrites.items())
+    )
+    rows = gather_labels(Labels(candidates=[str(labels)]), random.Random(0), 1)
+
+    def kept(easy_risk):
+        data = Labels(easy_risk=easy_risk, easy_share=0)
+        recipe = read_recipe(ROOT / "recipes/verifier-5.toml").model_copy(
+            update={"data": data, "start_from": VERIFIER.path}
+        )
+        return [row.faithful for row in thinned(rows, recipe, random.Random(0))]
+
+    assert kept(-2) == [True]
+    assert kept(99) == list(rewrites.values())
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "recipes").glob("*.toml")), ids=lambda path: path.stem)

@@ -88,6 +88,7 @@ class Calibration:
     usual_surprise: float = 0.0
     rewording_weight: float = 0.0
     usual_rewording: float = 0.0
+    lowest_score: float | None = None  # the verifier hardly ever scores below it
 
     def risk(self, score: float, findings: Sequence[Finding], signs: Signs | None = None) -> float:
         risk = score + sum(self.weights.get(rule, 0.0) for rule in sorted({finding.rule for finding in findings}))
@@ -95,6 +96,12 @@ class Calibration:
             risk += self.surprise_weight * (signs.surprise - self.usual_surprise)
             risk += self.rewording_weight * (signs.rewording - self.usual_rewording)
         return risk
+
+    def is_hopeless(self, case: Case) -> bool:
+        """Whether the gate would turn a case down even at the verifier's lowest score, so that it need not run."""
+        if self.lowest_score is None or case.texts is None:
+            return False
+        return self.risk(self.lowest_score, case.findings, case.signs) >= self.thresholds[Strictness.GATE]
 
 
 class Verifier(Protocol):
@@ -135,8 +142,10 @@ class Judge:
     def decide(self, cases: Sequence[Case], strictness: Strictness) -> list[list[Finding]]:
         if self.verifier is None:
             return [case.findings for case in cases]
-        threshold = self.verifier.calibration.thresholds[strictness]
-        verdicts = []
+        calibration, verdicts = self.verifier.calibration, []
+        threshold = calibration.thresholds[strictness]
+        if strictness == Strictness.GATE:
+            cases = [_refused(case) if calibration.is_hopeless(case) else case for case in cases]
         for case, risk in zip(cases, risks(cases, self.verifier), strict=True):
             if risk is None and strictness == Strictness.CHECK:
                 verdicts.append(case.findings)
@@ -168,6 +177,10 @@ def _is_word_for_word(passage: Passage, glossary: Glossary) -> bool:
         return [key for key in keys(edited(text, swaps).rstrip(".")) if key not in ("a", "an", "the")]
 
     return words(passage.source) == words(passage.rewrite)
+
+
+def _refused(case: Case) -> Case:
+    return Case(case.passage, case.findings or [_doubt(case.passage)], None)
 
 
 def _doubt(passage: Passage) -> Finding:

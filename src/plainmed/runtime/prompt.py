@@ -53,12 +53,15 @@ class Prompt:
 
     def shield(self, target: str) -> str:
         """A training target with the same placeholders as the input."""
-        target = target.translate(_TYPOGRAPHY).replace(_ARROW, _TYPED_ARROW)
-        if not self.shielded:
-            return target
-        names = {original.lower(): name for name, original in self.shielded.items()}
-        pattern = rf"(?<!\w){any_of(names)}(?!\w|[.,/:]\d)"
-        return re.sub(pattern, lambda match: names[match[0].lower()], target, flags=re.I)
+        return _with_placeholders(target.translate(_TYPOGRAPHY).replace(_ARROW, _TYPED_ARROW), self.shielded)
+
+
+def _with_placeholders(text: str, shielded: dict[str, str]) -> str:
+    if not shielded:
+        return text
+    names = {original.lower(): name for name, original in shielded.items()}
+    pattern = rf"(?<!\w){any_of(names)}(?!\w|[.,/:]\d)"
+    return re.sub(pattern, lambda match: names[match[0].lower()], text, flags=re.I)
 
 
 def _copy_only(text: str, hints: Sequence[Hint]) -> list[tuple[Span, str]]:
@@ -96,8 +99,7 @@ def build_prompt(text: str, hints: Sequence[Hint], context: str = "", *, literal
         done = end
     edits += [(match.span(), _TYPED_ARROW) for match in re.finditer(_ARROW, text)]
     heading = " ".join(re.findall(r"[a-z0-9'/-]+", context.lower())[:_CONTEXT_WORDS])
-    if names:  # or "diltiazem gtt [diltiazem drip]" would seem to name two medicines
-        repeated = re.compile(rf"(?<!\w){any_of(names)}(?!\w)", re.I)
-        hints = [(span, repeated.sub(lambda match: names[match[0].lower()], meaning)) for span, meaning in hints]
+    # Or "diltiazem gtt [diltiazem drip]" would seem to name two medicines.
+    hints = [(span, _with_placeholders(meaning, shielded)) for span, meaning in hints]
     hinted = edited(text, edits + [((end, end), f" [{meaning}]") for (_, end), meaning in hints])
     return Prompt(hinted, shielded, capitalize(edited(text, [*hints, *edits])), heading, literal)

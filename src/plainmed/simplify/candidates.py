@@ -15,7 +15,7 @@ from plainmed.text.readability import count
 _REMINDER_ATTEMPTS = (0, 1, 2)
 
 
-def _passages(job: Job, text: str | None, *, literal: bool = False) -> list[Passage]:
+def passages_of(job: Job, text: str | None, *, literal: bool = False) -> list[Passage]:
     surprise = text.surprise if isinstance(text, ScoredText) else None
     variants = usable_variants(job, text, literal=literal)
     return [Passage(job.source, variant, job.context, None, surprise, literal) for variant in variants]
@@ -61,7 +61,7 @@ class Rewriter:
         texts = self.generator.generate([request for _, request in tries])
         offers: dict[Job, list[Passage]] = {}
         for (job, request), text in zip(tries, texts, strict=True):
-            offers.setdefault(job, []).extend(passages := _passages(job, text, literal=request.prompt.literal))
+            offers.setdefault(job, []).extend(passages := passages_of(job, text, literal=request.prompt.literal))
             job.rejected += [] if passages else ["form"]
         return offers
 
@@ -71,7 +71,7 @@ class Rewriter:
             job: case
             for job, parts in clauses.items()
             if any(part.rewrite for part in parts)
-            for passage in _passages(job, " ".join(part.rewrite or self._by_rule(part) for part in parts))
+            for passage in passages_of(job, " ".join(part.rewrite or self._by_rule(part) for part in parts))
             if not (case := self.judge.examine(passage, Strictness.GATE)).is_refused
         }
         for job, findings in zip(joined, self.judge.decide(list(joined.values()), Strictness.CHECK), strict=True):

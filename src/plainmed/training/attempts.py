@@ -1,5 +1,6 @@
 """What the policy is asked, and the parts of its reward that need no model."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -45,6 +46,7 @@ class Marks(NamedTuple):
     case: Case | None  # None if it was not examined, or the pipeline would turn it down for its form
 
 
+@lru_cache(maxsize=64)  # the samples of a source come one after another
 def _job(source: str, context: str) -> Job:
     return Job(source, (context,) if context else (), Glossary())
 

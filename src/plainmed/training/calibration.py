@@ -17,6 +17,7 @@ from plainmed.training.labels import Labelled
 from plainmed.training.recipe import Labels
 
 _SHRINKAGE = 3e-4
+_LOWEST_SHARE = 0.1  # the scores below this quantile go to plain copies, which have no other sign of error
 _RULE_SHARE = 0.5  # the verifier sees the rules' marks too, so their own weight is halved
 
 
@@ -75,4 +76,6 @@ def calibrate(folder: ModelFolder, verifier: Verifier, rows: Sequence[Labelled],
     fixed = {Strictness.CHECK: data.check_threshold, Strictness.GATE: data.gate_threshold}
     found |= {strictness: threshold for strictness, threshold in fixed.items() if threshold is not None}
     thresholds = {"check": found[Strictness.CHECK], "gate": min(found.values())}
-    folder.calibration.write_text(json.dumps(asdict(replace(calibration, thresholds=thresholds)), indent=2) + "\n")
+    lowest = round(float(np.quantile([min(99, score) for _, score in scored], _LOWEST_SHARE)), 3)
+    calibration = replace(calibration, thresholds=thresholds, lowest_score=lowest)
+    folder.calibration.write_text(json.dumps(asdict(calibration), indent=2) + "\n")

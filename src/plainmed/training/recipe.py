@@ -74,6 +74,9 @@ class Labels(_Section):
     pairs: list[str] = []  # good pairs, each also given one corruption
     pair_limit: PositiveInt = 1000
     good_share: float = Field(1.0, gt=0, le=1)  # of the good candidates, which far outnumber a good model's errors
+    # An error is easy if the verifier that training starts from already gives it this much risk.
+    easy_risk: float = 2.0
+    easy_share: float = Field(1.0, ge=0, le=1)  # of the easy errors among the candidates
     held_out: float = Field(0.12, gt=0, lt=1)
     false_alarms: float = Field(0.07, gt=0, lt=1)  # the share of good rewrites that `check` may flag
     check_threshold: float | None = None  # fixes the threshold that `false_alarms` would set

@@ -20,6 +20,30 @@ from plainmed.training.loop import Losses, batch_by_length, fit, start_run
 from plainmed.training.recipe import VerifierRecipe
 
 
+def _easy_errors(rows: Sequence[Labelled], recipe: VerifierRecipe) -> set[tuple[str, str]]:
+    if recipe.start_from is None or recipe.data.easy_share == 1:
+        return set()
+    verifier = OnnxVerifier(ModelFolder(recipe.start_from))
+    errors = [row for row in rows if not row.faithful]
+    return {
+        row.texts
+        for row, score in zip(errors, verifier.scores([row.texts for row in errors]), strict=True)
+        if score is None or verifier.calibration.risk(score, row.findings) >= recipe.data.easy_risk
+    }
+
+
+def thinned(rows: Sequence[Labelled], recipe: VerifierRecipe, rng: random.Random) -> list[Labelled]:
+    """Keeps only a share of the candidates that teach least: the good ones, and the errors that are already caught."""
+    easy = _easy_errors([row for row in rows if row.sets == Strictness.GATE], recipe)
+
+    def is_kept(row: Labelled) -> bool:
+        if row.sets != Strictness.GATE or not (row.faithful or row.texts in easy):
+            return True
+        return rng.random() < (recipe.data.good_share if row.faithful else recipe.data.easy_share)
+
+    return list(filter(is_kept, rows))
+
+
 def train_verifier(recipe: VerifierRecipe) -> None:
     rng, folder = random.Random(recipe.schedule.seed), ModelFolder(recipe.output)
     rows = gather_labels(recipe.data, rng, recipe.schedule.workers)
@@ -27,9 +51,7 @@ def train_verifier(recipe: VerifierRecipe) -> None:
     training = [
         r for r in rows if not is_held_out(r.source, recipe.data.held_out) and not r.is_decided(Strictness.CHECK)
     ]
-    training = [
-        r for r in training if not (r.faithful and r.sets == Strictness.GATE) or rng.random() < recipe.data.good_share
-    ]
+    training = thinned(training, recipe, rng)
     calibration = Calibration(fit_rule_weights(training), {})
     run = start_run(recipe, [row.texts for row in rows])
     model = FactVerifier(recipe.verifier)
