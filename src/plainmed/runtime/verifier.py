@@ -1,7 +1,8 @@
 """The learned verifier: an entailment model tuned to tell a changed fact from a paraphrase."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, islice
 
 import onnxruntime as ort
 from tokenizers import Tokenizer
@@ -12,6 +13,14 @@ from plainmed.runtime.folder import ModelFolder
 
 MAX_TOKENS = 384
 _TOKENS_A_BATCH = 768
+_ALIGN = 8
+
+
+def _batches(rows: Iterable[tuple[int, ...]]) -> Iterator[list[tuple[int, ...]]]:
+    """Only rows of like length run together. That wastes little on padding, and no row's padding depends on another."""
+    for blocks, group in groupby(sorted(rows, key=len), lambda row: -(-len(row) // _ALIGN)):
+        while batch := list(islice(group, _TOKENS_A_BATCH // (blocks * _ALIGN))):
+            yield batch
 
 
 class OnnxVerifier:
@@ -35,11 +44,9 @@ class OnnxVerifier:
             return []
         tokenizer, session = self._load()
         rows = [tuple(tokenizer.encode(*pair).ids) for pair in inputs]
-        waiting = sorted({row for row in rows if len(row) <= MAX_TOKENS}, key=len, reverse=True)
         scores: dict[tuple[int, ...], float] = {}
-        while waiting:
-            size = max(1, _TOKENS_A_BATCH // len(waiting[0]))
-            batch, waiting = waiting[:size], waiting[size:]
-            (found,) = session.run(None, {"ids": padded(batch), "mask": padded([[1] * len(row) for row in batch])})
+        for batch in _batches({row for row in rows if len(row) <= MAX_TOKENS}):
+            ids, mask = padded(batch, _ALIGN), padded([[1] * len(row) for row in batch], _ALIGN)
+            (found,) = session.run(None, {"ids": ids, "mask": mask})
             scores |= dict(zip(batch, found.tolist(), strict=True))
         return [scores.get(row) for row in rows]
