@@ -88,7 +88,7 @@ class Calibration:
     usual_surprise: float = 0.0
     rewording_weight: float = 0.0
     usual_rewording: float = 0.0
-    lowest_score: float | None = None  # the verifier hardly ever scores below it
+    lowest_score: float | None = None  # the best that the gate hopes for from the verifier
 
     def risk(self, score: float, findings: Sequence[Finding], signs: Signs | None = None) -> float:
         risk = score + sum(self.weights.get(rule, 0.0) for rule in sorted({finding.rule for finding in findings}))
@@ -98,7 +98,7 @@ class Calibration:
         return risk
 
     def is_hopeless(self, case: Case) -> bool:
-        """Whether the gate would turn a case down even at the verifier's lowest score, so that it need not run."""
+        """Whether the gate would turn a case down even at `lowest_score`, so that the verifier need not run."""
         if self.lowest_score is None or case.texts is None:
             return False
         return self.risk(self.lowest_score, case.findings, case.signs) >= self.thresholds[Strictness.GATE]

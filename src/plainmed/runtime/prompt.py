@@ -5,7 +5,7 @@ only copy them. Each hard term is followed by its meaning in brackets.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from plainmed.text.edits import Edit, edited
@@ -53,15 +53,16 @@ class Prompt:
 
     def shield(self, target: str) -> str:
         """A training target with the same placeholders as the input."""
-        return _with_placeholders(target.translate(_TYPOGRAPHY).replace(_ARROW, _TYPED_ARROW), self.shielded)
+        return _shielding(self.shielded)(target.translate(_TYPOGRAPHY).replace(_ARROW, _TYPED_ARROW))
 
 
-def _with_placeholders(text: str, shielded: dict[str, str]) -> str:
+def _shielding(shielded: dict[str, str]) -> Callable[[str], str]:
+    """What puts these placeholders into a text."""
     if not shielded:
-        return text
+        return lambda text: text
     names = {original.lower(): name for name, original in shielded.items()}
-    pattern = rf"(?<!\w){any_of(names)}(?!\w|[.,/:]\d)"
-    return re.sub(pattern, lambda match: names[match[0].lower()], text, flags=re.I)
+    pattern = re.compile(rf"(?<!\w){any_of(names)}(?!\w|[.,/:]\d)", re.I)
+    return lambda text: pattern.sub(lambda match: names[match[0].lower()], text)
 
 
 def _copy_only(text: str, hints: Sequence[Hint]) -> list[tuple[Span, str]]:
@@ -99,7 +100,8 @@ def build_prompt(text: str, hints: Sequence[Hint], context: str = "", *, literal
         done = end
     edits += [(match.span(), _TYPED_ARROW) for match in re.finditer(_ARROW, text)]
     heading = " ".join(re.findall(r"[a-z0-9'/-]+", context.lower())[:_CONTEXT_WORDS])
-    # Or "diltiazem gtt [diltiazem drip]" would seem to name two medicines.
-    hints = [(span, _with_placeholders(meaning, shielded)) for span, meaning in hints]
+    if hints:  # or "diltiazem gtt [diltiazem drip]" would seem to name two medicines
+        shield = _shielding(shielded)
+        hints = [(span, shield(meaning)) for span, meaning in hints]
     hinted = edited(text, edits + [((end, end), f" [{meaning}]") for (_, end), meaning in hints])
     return Prompt(hinted, shielded, capitalize(edited(text, [*hints, *edits])), heading, literal)

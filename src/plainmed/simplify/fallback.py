@@ -38,7 +38,7 @@ def _swap(text: str, term: Term) -> Edit:
     if meaning.endswith((" out", " off", " back", " away")) and (pronoun := _PRONOUN.match(text, end)):
         verb, particle = meaning.rsplit(" ", 1)  # "rule it out"
         return (start, pronoun.end()), f"{verb}{pronoun[0]} {particle}"
-    if (owner := _OWNER.search(before)) and (part := _PART_OF.fullmatch(meaning)):  # "your back of the head"
+    if (part := _PART_OF.fullmatch(meaning)) and (owner := _OWNER.search(before)):  # "your back of the head"
         the = "The" if owner[1].istitle() else "the"
         return (owner.start(), end), f"{the} {part[1]} of {owner[1].lower()} {part[2]}"
     article = _ARTICLE.search(before[-4:])

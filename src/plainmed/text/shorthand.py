@@ -24,7 +24,7 @@ _MEASURE = r"(?:ml|l|units?|tab|tablet|cap|capsule|pill|puff|drop|spray|time|lb|
 _ENDS_A_FIELD = ("bid", "tid", "qid", "qd", "qhs", "daily", "day", "days", "hours", "hrs", "food", "meals", "bedtime")
 _NUMBER_AT_END = re.compile(r"(?:\d|\b(?:one|two|three|four)) $", re.I)
 _BEFORE_AN_ARROW = rf"(?<![\w.])(?<![a-z]-){_N} ?(?:mg|mcg|units|s|%)? ?$|\d ?[<>≤≥] ?[a-z]+ ?$"
-_SHARES = {"7": "day", "52": "week", "12": "month"}
+_BRITISH_UNITS = {"7": "day", "52": "week", "12": "month"}
 _BRITISH_FREQUENCY = re.compile(r"\b(?:bd|tds|qds|nocte|mane) (for )?$", re.I)
 _RETURN_VISIT = re.compile(r"\b(?:review|recheck|repeat|follow-up|f/u) $", re.I)
 _LOOK_BACK = 24
@@ -72,7 +72,7 @@ def _pattern() -> re.Pattern[str]:
         r"|(?P<postop>\b(?-i:POD) ?#? ?(?P<postop_n>\d\d?(?:-\d\d?)?)(?![\w/-]|\.\d))"
         r"|(?P<times>(?<= )[x×] ?(?P<times_n>\d)(?=$|[,;)]|\.(?!\d)| (?:if|for|then|after|in|prn|and|on|now)\b))"
         r"|(?P<age>\b(?P<age_n>\d{1,3})[ -]?(?:y/o|y\.o\.|yo)(?: ?(?P<sex>(?-i:[MF]))\b|(?!\w)))"
-        r"|(?P<share>(?<![\w./])(?P<share_n>\d{1,2})/(?P<share_of>7|12|52)(?![\w/]))"
+        r"|(?P<british>(?<![\w./])(?P<british_n>\d{1,2})/(?P<british_of>7|12|52)(?![\w/]))"
         rf"|(?P<range>(?<![\w.,/-])(?P<low>{_N})[-–](?P<high>{_N})(?= ?(?:{_MEASURE}|{time})\b|%))"
         r"|(?P<per>(?<=[a-z]) ?/ ?(?P<per_unit>day|d|week|wk|month|mo|year|yr)\b(?!/))"
         rf"|(?P<limit>(?<![-=<>]){any_of(_LIMITS)} ?(?=[-−+]?[\d.½¼¾]))"
@@ -128,8 +128,8 @@ def _wording(match: re.Match[str]) -> str | None:
             return f"{match['age_n']} years old"
         case "age":
             return f"{match['age_n']}-year-old" + _SEXES.get(match["sex"], "")
-        case "share":
-            return _british_period(match["share_n"], _SHARES[match["share_of"]], before, after)
+        case "british":
+            return _british_period(match["british_n"], _BRITISH_UNITS[match["british_of"]], before, after)
         case "range":
             low, high = (float(match[part].replace(",", "")) for part in ("low", "high"))
             is_label = re.search(r"(?:\b(?:day|week|step)|#) ?$", before, re.I)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from plainmed.evaluation import sari
-from plainmed.facts.verdict import Case, Judge, Passage, Strictness
+from plainmed.facts.verdict import Case, Judge, Strictness
 from plainmed.runtime.persona import Persona
 from plainmed.runtime.prompt import Prompt
-from plainmed.simplify.form import usable_variants
+from plainmed.simplify.candidates import passages_of
 from plainmed.simplify.jobs import Job
 from plainmed.text.complexity import measure
 from plainmed.text.glossary import Glossary
@@ -73,8 +73,8 @@ def mark(attempt: Attempt, *, examine: bool, over_fallback: bool) -> Marks:
         floor = _sari(source, job.swapped, reference) if over_fallback else 0.0
         score = max(0.0, _sari(source, rewrite, reference) - floor)
     familiarity = measure(rewrite).word_frequency / _COMMONEST_ZIPF
-    variants = usable_variants(job, rewrite, literal=literal) if examine else []
+    passages = passages_of(job, rewrite, literal=literal) if examine else []
     case = None
-    if variants and len(split_sentences(variants[0])) == len(split_sentences(rewrite)):  # no unasked closing
-        case = Judge(job.glossary).examine(Passage(source, variants[0], context, literal=literal), Strictness.GATE)
+    if passages and len(split_sentences(passages[0].rewrite)) == len(split_sentences(rewrite)):  # no unasked closing
+        case = Judge(job.glossary).examine(passages[0], Strictness.GATE)
     return Marks(score, readability_reward(rewrite), familiarity, case)

@@ -17,7 +17,7 @@ from plainmed.training.labels import Labelled
 from plainmed.training.recipe import Labels
 
 _SHRINKAGE = 3e-4
-_LOWEST_SHARE = 0.1  # the scores below this quantile go to plain copies, which have no other sign of error
+_LOWEST_SHARE = 0.1  # the quantile taken as the lowest score; it costs about 1 in 500 of the passes
 _RULE_SHARE = 0.5  # the verifier sees the rules' marks too, so their own weight is halved
 
 

@@ -67,13 +67,13 @@ def compare_governed(comparison: Comparison) -> list[Finding]:
     first = [word.key for word in source.words if word.sentence == source.words[0].sentence]
     if "," not in first or first[0] not in GRAMMAR["governing"] or source.words[0].is_meaning:
         return []
-    comma = first.index(",")
-    opening = {source.stems[index] for index in _things(source) if index < comma} | {source.stems[0]}
-    governed = [i for i in _things(source) if comma < i < len(first) and source.stems[i] not in opening]
+    comma, things, links = first.index(","), _things(source), _OPENERS | GRAMMAR["carrying on"]
+    opening = {source.stems[index] for index in things if index < comma} | {source.stems[0]}
+    governed = [i for i in things if comma < i < len(first) and source.stems[i] not in opening]
     covered = {
         word.sentence
         for word, stem in zip(rewrite.words, rewrite.stems, strict=True)
-        if stem in opening or word.key in _OPENERS | GRAMMAR["carrying on"]
+        if stem in opening or word.key in links
     }
     if (found := comparison.first_unhedged(governed, range(len(rewrite.words)), covered)) is None:
         return []
